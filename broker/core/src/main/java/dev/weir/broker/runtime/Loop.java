@@ -1,6 +1,10 @@
 package dev.weir.broker.runtime;
 
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
 /** One thread that owns state. Its tasks run in the order given and never wait for a disk or the store. */
 public interface Loop extends Executor {
@@ -22,6 +26,34 @@ public interface Loop extends Executor {
         } else {
             execute(task);
         }
+    }
+
+    /** The same outcome, delivered on this loop. */
+    default <T> Future<T> receive(Future<T> outcome) {
+        Promise<T> here = Promise.promise();
+        outcome.onComplete(result -> dispatch(() -> here.handle(result)));
+        return here.future();
+    }
+
+    /** Runs the step on this loop. What it throws becomes the failure of the result. */
+    default <T> Future<T> call(Supplier<Future<T>> step) {
+        Promise<T> result = Promise.promise();
+        dispatch(() -> Future.succeededFuture().compose(unused -> step.get()).onComplete(result));
+        return result.future();
+    }
+
+    /** Runs blocking work on a worker, and delivers its outcome on this loop. */
+    default <T> Future<T> offload(Executor worker, Callable<T> work) {
+        Promise<T> result = Promise.promise();
+        worker.execute(() -> {
+            try {
+                T value = work.call();
+                execute(() -> result.complete(value));
+            } catch (Exception e) {
+                execute(() -> result.fail(e));
+            }
+        });
+        return result.future();
     }
 
     interface Timer {
