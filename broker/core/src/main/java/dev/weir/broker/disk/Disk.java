@@ -2,8 +2,10 @@ package dev.weir.broker.disk;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +26,16 @@ public interface Disk {
     byte @Nullable [] read(Path file) throws IOException;
 
     /** Replaces a small file all at once, and returns when the new content would survive a power loss. */
-    void replace(Path file, byte[] content) throws IOException;
+    default void replace(Path file, byte[] content) throws IOException {
+        Path draft = file.resolveSibling(file.getFileName() + ".new");
+        delete(draft);
+        try (DiskFile out = create(draft)) {
+            out.write(ByteBuffer.wrap(content), 0);
+            out.sync();
+        }
+        rename(draft, file);
+        syncDirectory(parentOf(file));
+    }
 
     boolean exists(Path path) throws IOException;
 
@@ -36,6 +47,7 @@ public interface Disk {
 
     void syncDirectory(Path directory) throws IOException;
 
+    /** Atomic, and replaces a file that has the new name. */
     void rename(Path from, Path to) throws IOException;
 
     /** Gives a file a second name, which must be free. */
@@ -55,4 +67,9 @@ public interface Disk {
     /** Changes whenever unsynced writes may have been lost. Null where the system does not tell. */
     @Nullable
     String bootId();
+
+    /** The directory that holds this name. */
+    static Path parentOf(Path path) {
+        return Objects.requireNonNull(path.toAbsolutePath().normalize().getParent(), "the root has no parent");
+    }
 }

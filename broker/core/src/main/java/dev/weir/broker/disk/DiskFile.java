@@ -18,7 +18,10 @@ public interface DiskFile extends Closeable {
 
     void write(ByteBuffer bytes, long position) throws IOException;
 
-    /** Writes past the page cache where the system can. Address, position and length are all whole blocks. */
+    /**
+     * Writes past the page cache where the system can. Address, position and length are all whole blocks, and the file
+     * still has the name that it was opened by.
+     */
     void writeBlocks(ByteBuffer blocks, long position) throws IOException;
 
     /** Returns once the range is in the page cache, so that sending it will not wait for the device. */
