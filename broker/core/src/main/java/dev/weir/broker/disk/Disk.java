@@ -39,6 +39,8 @@ public interface Disk {
 
     boolean exists(Path path) throws IOException;
 
+    long size(Path file) throws IOException;
+
     /** The names in a directory, sorted. */
     List<String> list(Path directory) throws IOException;
 

@@ -12,7 +12,10 @@ public interface LogStore extends MetricSource {
     /** The replicas that recovery found, empty ones too. */
     Set<ReplicaId> recovered();
 
-    /** Those of {@link #recovered()} that are known to have lost records that they once held. */
+    /**
+     * Those of {@link #recovered()} that are known to have lost records that they once held. A replica stays here,
+     * across restarts too, until {@link PartitionLog#markWhole()}. Safe on any thread.
+     */
     Set<ReplicaId> damaged();
 
     /**

@@ -35,6 +35,15 @@ public interface PartitionLog extends LogReader {
     /** Drops everything and goes on from this offset. Nothing may be appended until this completes. */
     Future<Void> restartAt(long offset);
 
+    /**
+     * The first offset that a {@link LogStore#damaged() damaged} log has lost, or the end offset if it has no hole. To
+     * heal, truncate to it and fetch again. Until then reads pass over the hole.
+     */
+    long intactEndOffset();
+
+    /** Ends the damage: the log has caught up with a leader, or no better replica exists. */
+    void markWhole();
+
     /** Hides the records below this offset at once, and completes when that would survive a power loss. */
     Future<Void> advanceStartOffset(long offset);
 }

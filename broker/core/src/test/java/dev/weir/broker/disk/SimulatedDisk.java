@@ -190,6 +190,11 @@ public final class SimulatedDisk implements Disk {
     }
 
     @Override
+    public long size(Path file) throws IOException {
+        return look(() -> contentOf(file).size());
+    }
+
+    @Override
     public List<String> list(Path directory) throws IOException {
         return look(() -> List.copyOf(device.tree.directory(directory).entries.keySet()));
     }
