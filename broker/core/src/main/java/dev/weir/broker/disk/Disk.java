@@ -70,6 +70,14 @@ public interface Disk {
     @Nullable
     String bootId();
 
+    /**
+     * Runs the task, on any thread, soon after the file is written to, until the result is closed. It is a hint that
+     * may be missed. Null where the system has no prompt way to tell.
+     */
+    default @Nullable Closeable onWritten(Path file, Runnable task) {
+        return null;
+    }
+
     /** The directory that holds this name. */
     static Path parentOf(Path path) {
         return Objects.requireNonNull(path.toAbsolutePath().normalize().getParent(), "the root has no parent");

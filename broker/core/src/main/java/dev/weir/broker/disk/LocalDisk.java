@@ -159,6 +159,11 @@ public final class LocalDisk implements Disk {
     }
 
     @Override
+    public @Nullable Closeable onWritten(Path file, Runnable task) {
+        return WriteNotifier.start(file, task);
+    }
+
+    @Override
     public @Nullable String bootId() {
         try {
             return Files.readString(BOOT_ID).strip();

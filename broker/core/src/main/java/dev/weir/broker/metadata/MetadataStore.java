@@ -3,6 +3,7 @@ package dev.weir.broker.metadata;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,8 @@ public interface MetadataStore extends AutoCloseable {
     /** The most that a shard's payload may hold. */
     int MAX_SHARD_BYTES = 1_000_000;
 
+    Pattern LEASE_NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
+
     /** Everything, as the store has it now, never from a cache. */
     Future<Contents> read();
 
@@ -24,7 +27,11 @@ public interface MetadataStore extends AutoCloseable {
     Future<Lease> writeLease(
             String name, String holder, Map<String, String> annotations, @Nullable String expectedVersion);
 
-    /** The secret with which brokers prove themselves to each other. The first to ask creates it. */
+    /**
+     * The secret with which brokers prove themselves to each other. The first to ask creates it, and a watching store
+     * puts it back after a wipe. If a starting broker gets there first, it has changed, so ask again after each
+     * {@link Watcher#onContents}.
+     */
     Future<byte[]> peerSecret();
 
     /** Starts the one watch, which lasts until the store is closed and mends itself. */
@@ -32,6 +39,22 @@ public interface MetadataStore extends AutoCloseable {
 
     @Override
     void close();
+
+    /** Why no store takes this shard, or null if all do. */
+    static @Nullable IllegalArgumentException refusalOfShard(int index, byte[] payload) {
+        return index >= 0 && payload.length <= MAX_SHARD_BYTES
+                ? null
+                : new IllegalArgumentException("A shard has an index from 0 and at most " + MAX_SHARD_BYTES
+                        + " bytes, but shard " + index + " has " + payload.length);
+    }
+
+    /** Why no store takes a Lease of this name, or null if all do. The name goes into file and resource names. */
+    static @Nullable IllegalArgumentException refusalOfLease(String name) {
+        return LEASE_NAME.matcher(name).matches()
+                ? null
+                : new IllegalArgumentException(
+                        "A Lease's name is up to 63 lower-case letters, digits and inner dashes, not '" + name + "'");
+    }
 
     record Shard(int index, byte[] payload, String version) {}
 

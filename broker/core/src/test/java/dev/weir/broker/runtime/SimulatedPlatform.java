@@ -26,12 +26,14 @@ public final class SimulatedPlatform implements Platform, Clock {
     private boolean frozen;
     private boolean dead;
     private BiConsumer<String, Throwable> onHalt = (reason, cause) -> {
-        throw new AssertionError("halted: " + reason + ", with seed " + simulation().seed(), cause);
+        throw new AssertionError(
+                "halted: " + reason + ", with seed " + simulation().seed(), cause);
     };
 
     SimulatedPlatform(Simulation simulation, int loops) {
         this.simulation = simulation;
-        this.loops = IntStream.range(0, loops).<Loop>mapToObj(SimulatedLoop::new).toList();
+        this.loops =
+                IntStream.range(0, loops).<Loop>mapToObj(SimulatedLoop::new).toList();
     }
 
     /** A process in a simulation of its own. */
