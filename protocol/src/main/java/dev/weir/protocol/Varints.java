@@ -1,0 +1,30 @@
+package dev.weir.protocol;
+
+import io.netty.buffer.ByteBuf;
+
+/** Writes integers in groups of seven bits, lowest first. Signed ones are zigzagged, to keep small negatives short. */
+public final class Varints {
+    private Varints() {}
+
+    public static void writeUnsigned(ByteBuf out, long value) {
+        long rest = value;
+        while ((rest & ~0x7FL) != 0) {
+            out.writeByte((int) rest | 0x80);
+            rest >>>= 7;
+        }
+        out.writeByte((int) rest);
+    }
+
+    public static void writeSigned(ByteBuf out, long value) {
+        writeUnsigned(out, zigzag(value));
+    }
+
+    public static int sizeOfSigned(long value) {
+        int bits = Long.SIZE - Long.numberOfLeadingZeros(zigzag(value) | 1);
+        return (bits + 6) / 7;
+    }
+
+    private static long zigzag(long value) {
+        return (value << 1) ^ (value >> 63);
+    }
+}
