@@ -1,7 +1,5 @@
 package dev.weir.broker.config;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.broker.config.ConfigEntry.Source;
 import dev.weir.broker.config.ConfigEntry.Synonym;
 import java.util.ArrayList;
@@ -46,6 +44,7 @@ public final class BrokerConfig {
         }
         BrokerConfig config = new BrokerConfig(settings);
         ListenerRules.check(config);
+        config.checkOrder(BrokerSettings.GROUP_MIN_SESSION_TIMEOUT_MS, BrokerSettings.GROUP_MAX_SESSION_TIMEOUT_MS);
         return config;
     }
 
@@ -96,6 +95,12 @@ public final class BrokerConfig {
         return given;
     }
 
+    private void checkOrder(Setting<Integer> min, Setting<Integer> max) {
+        if (get(min) > get(max)) {
+            throw new InvalidSettingException(min + " (" + get(min) + ") exceeds " + max + " (" + get(max) + ")");
+        }
+    }
+
     private Value valueOf(Setting<?> setting) {
         Value value = values.get(setting);
         if (value == null) {
@@ -108,11 +113,11 @@ public final class BrokerConfig {
         List<Synonym> given = given(setting);
         if (given.isEmpty()) {
             String text = setting.defaultText(this);
-            return new Value(requireNonNull(setting.parse(text)), text, false);
+            return new Value(setting.parse(text), text, false);
         }
         Synonym first = given.getFirst();
         String text = setting.name(first.name()).inSettingsUnit(first.value());
-        return new Value(requireNonNull(setting.format().parse(first.name(), text)), text, true);
+        return new Value(setting.format().parse(first.name(), text), text, true);
     }
 
     private static void addIfPresent(List<Synonym> given, String key, Map<String, String> layer, Source source) {

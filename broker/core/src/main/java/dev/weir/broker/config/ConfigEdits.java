@@ -7,6 +7,7 @@ import dev.weir.protocol.ErrorCode;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -73,6 +74,9 @@ public final class ConfigEdits {
 
     private Setting<?> alterable(String key) {
         Setting<?> setting = registry.find(key);
+        if (setting == null && KafkaKeys.contains(key)) {
+            throw new ApiException(invalid, quote(key) + " has no meaning in Weir");
+        }
         if (setting == null) {
             throw new ApiException(invalid, Spelling.unknown(key, registry.names()));
         }
@@ -97,7 +101,7 @@ public final class ConfigEdits {
         try {
             setting.parse(value);
         } catch (InvalidSettingException e) {
-            throw new ApiException(invalid, String.valueOf(e.getMessage()));
+            throw new ApiException(invalid, e.getMessage());
         }
         return value.strip();
     }
@@ -117,11 +121,12 @@ public final class ConfigEdits {
             throw new ApiException(
                     ErrorCode.INVALID_CONFIG, "Cannot " + operation + " on " + setting + ", which is not a list");
         }
-        Set<String> items = new LinkedHashSet<>(Format.split(current));
+        Set<String> items = new LinkedHashSet<>(Format.split(current.toLowerCase(Locale.ROOT)));
+        List<String> operands = Format.split(operand.toLowerCase(Locale.ROOT));
         if (operation == Operation.APPEND) {
-            items.addAll(Format.split(operand));
+            items.addAll(operands);
         } else {
-            Format.split(operand).forEach(items::remove);
+            operands.forEach(items::remove);
         }
         return String.join(",", items);
     }

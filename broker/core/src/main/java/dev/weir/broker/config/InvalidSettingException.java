@@ -10,6 +10,11 @@ public final class InvalidSettingException extends RuntimeException {
         super(message);
     }
 
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
+    }
+
     /** A user's text, fit for a one-line message: bounded, and with what cannot be seen spelt out. */
     static String quote(String text) {
         StringBuilder quoted = new StringBuilder("\"");
