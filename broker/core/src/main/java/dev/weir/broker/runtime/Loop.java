@@ -4,6 +4,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** One thread that owns state. Its tasks run in the order given and never wait for a disk or the store. */
@@ -32,6 +33,15 @@ public interface Loop extends Executor {
     default <T> Future<T> receive(Future<T> outcome) {
         Promise<T> here = Promise.promise();
         outcome.onComplete(result -> dispatch(() -> here.handle(result)));
+        return here.future();
+    }
+
+    /** The same outcome, delivered on this loop, or a {@link TimeoutException} if it does not come in time. */
+    default <T> Future<T> within(long timeoutMs, Future<T> outcome) {
+        Promise<T> here = Promise.promise();
+        Timer timer =
+                schedule(timeoutMs, () -> here.tryFail(new TimeoutException("no result in " + timeoutMs + " ms")));
+        receive(outcome).onComplete(result -> timer.cancel()).onComplete(here::tryComplete, here::tryFail);
         return here.future();
     }
 

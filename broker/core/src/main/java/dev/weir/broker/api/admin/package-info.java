@@ -1,0 +1,5 @@
+/** The APIs that describe and change the cluster, its topics and their settings. */
+@NullMarked
+package dev.weir.broker.api.admin;
+
+import org.jspecify.annotations.NullMarked;
