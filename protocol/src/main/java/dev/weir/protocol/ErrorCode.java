@@ -159,6 +159,11 @@ public enum ErrorCode {
         return index >= 0 && index < ALL.length ? ALL[index] : UNKNOWN_SERVER_ERROR;
     }
 
+    /** The code of an {@link ApiException}, and {@link #UNKNOWN_SERVER_ERROR} for any other failure. */
+    public static ErrorCode of(Throwable failure) {
+        return failure instanceof ApiException refusal ? refusal.errorCode() : UNKNOWN_SERVER_ERROR;
+    }
+
     public short code() {
         return code;
     }

@@ -38,6 +38,7 @@ public final class MessageWriter {
 
     private final ByteBufAllocator allocator;
     private final boolean splicing;
+    private final boolean takesOverRecords;
     private final List<Splice> splices = new ArrayList<>();
     private @Nullable ByteBuf buffer;
     private int initialBufferBytes = MIN_BUFFER_BYTES;
@@ -46,14 +47,25 @@ public final class MessageWriter {
     private long splicedBytesBeforeFrame;
 
     public MessageWriter(ByteBufAllocator allocator) {
+        this(allocator, false);
+    }
+
+    private MessageWriter(ByteBufAllocator allocator, boolean takesOverRecords) {
         this.allocator = allocator;
         this.splicing = true;
+        this.takesOverRecords = takesOverRecords;
     }
 
     private MessageWriter(ByteBuf destination) {
         this.allocator = destination.alloc();
         this.splicing = false;
+        this.takesOverRecords = false;
         this.buffer = destination;
+    }
+
+    /** A writer that also releases the {@link BufferRecords} written to it, so that both kinds are handed over. */
+    public static MessageWriter takingOverRecords(ByteBufAllocator allocator) {
+        return new MessageWriter(allocator, true);
     }
 
     static MessageWriter copyingInto(ByteBuf destination) {
@@ -256,6 +268,9 @@ public final class MessageWriter {
                 splice(new BufferRecords(bytes.retainedSlice()), size);
             } else if (size > 0) {
                 buffer().writeBytes(bytes, bytes.readerIndex(), size);
+            }
+            if (takesOverRecords) {
+                records.release();
             }
         } else if (!splicing) {
             throw new IllegalArgumentException("Only records in memory can be copied, not " + records);
