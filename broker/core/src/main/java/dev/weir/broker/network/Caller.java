@@ -17,4 +17,7 @@ public interface Caller {
 
     /** The connection's loop, on which handlers are called. */
     Loop loop();
+
+    /** Names what runs, on that loop, if the client leaves before its answer is ready. The answer is still owed. */
+    default void onHangUp(Runnable giveUp) {}
 }

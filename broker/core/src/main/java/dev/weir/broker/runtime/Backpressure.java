@@ -4,6 +4,22 @@ package dev.weir.broker.runtime;
 public interface Backpressure {
     boolean hasRoom();
 
-    /** Runs the task once, on any thread, as soon as there is room. */
+    /** Runs the task once, on any thread, as soon as there may be room. */
     void whenRoom(Runnable task);
+
+    /** Has room only while both have. */
+    default Backpressure and(Backpressure other) {
+        Backpressure first = this;
+        return new Backpressure() {
+            @Override
+            public boolean hasRoom() {
+                return first.hasRoom() && other.hasRoom();
+            }
+
+            @Override
+            public void whenRoom(Runnable task) {
+                (first.hasRoom() ? other : first).whenRoom(task);
+            }
+        };
+    }
 }
