@@ -1,6 +1,7 @@
 package dev.weir.broker.api;
 
 import dev.weir.broker.network.Caller;
+import dev.weir.broker.runtime.Backpressure;
 import dev.weir.protocol.Request;
 import dev.weir.protocol.Response;
 import io.vertx.core.Future;
@@ -12,4 +13,9 @@ public interface ApiHandler<Q extends Request> {
      * belong in the answer: a failure closes the connection.
      */
     Future<? extends Response> handle(Q request, Caller caller);
+
+    /** What must have room before a request starts, beyond what every API waits for. */
+    default Backpressure admission(Backpressure common) {
+        return common;
+    }
 }
