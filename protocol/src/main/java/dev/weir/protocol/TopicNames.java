@@ -25,7 +25,8 @@ public final class TopicNames {
         }
         for (int i = 0; i < name.length(); i++) {
             if (!isAllowed(name.charAt(i))) {
-                return "The topic name '" + name + "' has characters other than ASCII letters, digits, '.', '_' and '-'";
+                return "The topic name '" + name
+                        + "' has characters other than ASCII letters, digits, '.', '_' and '-'";
             }
         }
         return null;

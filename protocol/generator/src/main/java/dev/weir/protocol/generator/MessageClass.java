@@ -61,7 +61,8 @@ final class MessageClass {
                 %1$s message = new %1$s(reader, version);
                 reader.finish();
                 return message;
-                """.formatted(schema.name(), schema.isRequest() ? "ofRequest" : "of"));
+                """.formatted(
+                        schema.name(), schema.isRequest() ? "ofRequest" : "of"));
         source.method("@Override\npublic void write(MessageWriter out, short version)", """
                 MessageWriter.checkVersion("%s", version, LOWEST_VERSION, HIGHEST_VERSION);
                 writeFields(out, version);

@@ -42,8 +42,7 @@ record ReadCode(Source source, Schema schema, Struct struct) {
 
     private void emitTaggedField(Field field) {
         String present = field.versions().condition(schema.flexibleVersions().intersect(schema.versions()));
-        source.when(
-                present, () -> source.block("if (tag == " + field.tag() + ")", () -> assign(field, value(field))));
+        source.when(present, () -> source.block("if (tag == " + field.tag() + ")", () -> assign(field, value(field))));
     }
 
     private void emitList(Field field, Type element) {
@@ -93,7 +92,9 @@ record ReadCode(Source source, Schema schema, Struct struct) {
             case ListOf _ -> listMethod(field) + "(in, version)";
             case Struct nested -> {
                 String read = "new " + nested.javaName() + "(in, version)";
-                yield nullable.equals(Versions.NEVER) ? read : "(%s && in.readInt8() < 0 ? null : %s)".formatted(nullable, read);
+                yield nullable.equals(Versions.NEVER)
+                        ? read
+                        : "(%s && in.readInt8() < 0 ? null : %s)".formatted(nullable, read);
             }
         };
     }

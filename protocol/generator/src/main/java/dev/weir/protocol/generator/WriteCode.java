@@ -18,7 +18,10 @@ record WriteCode(Source source, Schema schema, Struct struct) {
             }
             source.when(
                     schema.flexibleVersions().condition(schema.versions()),
-                    () -> source.line(taggedFields().isEmpty() ? "out.writeUnsignedVarint(0);" : "writeTaggedFields(out, version);"));
+                    () -> source.line(
+                            taggedFields().isEmpty()
+                                    ? "out.writeUnsignedVarint(0);"
+                                    : "writeTaggedFields(out, version);"));
         });
         if (!taggedFields().isEmpty()) {
             source.member("private void writeTaggedFields(MessageWriter out, short version)", this::emitTaggedFields);
@@ -82,7 +85,8 @@ record WriteCode(Source source, Schema schema, Struct struct) {
     private void emitList(Field field, Type element) {
         if (field.isNullable()) {
             source.block("if (list == null)", () -> {
-                source.line("out.writeLength(%s ? -1 : 0, %s);".formatted(field.nullableCondition(), field.flexibleCondition()));
+                source.line("out.writeLength(%s ? -1 : 0, %s);"
+                        .formatted(field.nullableCondition(), field.flexibleCondition()));
                 source.line("return;");
             });
         }
