@@ -62,7 +62,15 @@ final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequest> {
         if (partition == null) {
             return refuse(ErrorCode.NOT_LEADER_OR_FOLLOWER);
         }
-        return partition.loop().call(() -> partition.deleteRecordsBefore(offset));
+        return partition.loop().call(() -> {
+            ErrorCode error = partition.checkLeader(Partition.ANY_EPOCH);
+            if (error != ErrorCode.NONE) {
+                return refuse(error);
+            }
+            boolean onlyCompacts =
+                    partition.config().compacts() && !partition.config().deletes();
+            return onlyCompacts ? refuse(ErrorCode.POLICY_VIOLATION) : partition.deleteRecordsBefore(offset);
+        });
     }
 
     private static Future<Long> refuse(ErrorCode error) {
