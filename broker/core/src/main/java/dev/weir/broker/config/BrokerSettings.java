@@ -105,6 +105,9 @@ public final class BrokerSettings {
             "536870912",
             "Disk space for the journal, and so the most that a restart replays.");
 
+    public static final Setting<Integer> STORAGE_OPEN_FILES =
+            add("storage.open.files", intFrom(1), "4096", "How many segment and index files are kept open.");
+
     public static final Setting<Long> LOG_RETENTION_CHECK_INTERVAL_MS =
             add("log.retention.check.interval.ms", longFrom(1), "300000", "How often old segments are looked for.");
 

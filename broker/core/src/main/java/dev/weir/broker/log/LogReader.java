@@ -47,6 +47,9 @@ public interface LogReader {
     /** The last epoch in the log with its end offset, or epoch -1 with that offset if the log has none. */
     EpochEnd lastEpoch();
 
-    /** The largest epoch in the log that is at most the given one, and where it ends (KIP-101, KIP-279). */
+    /**
+     * The largest epoch in the log that is at most the given one, and where it ends (KIP-101, KIP-279). If there is
+     * none, the given epoch and the offset at which the log's first begins, as Kafka answers.
+     */
     EpochEnd endOf(int epoch);
 }

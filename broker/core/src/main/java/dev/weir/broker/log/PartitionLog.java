@@ -20,7 +20,10 @@ public interface PartitionLog extends LogReader {
      */
     Appended appendAsLeader(ByteBuf batch, int leaderEpoch);
 
-    /** Copies in a leader's batches unchanged. Throws {@code ApiException} at a bad checksum or a wrong offset. */
+    /**
+     * Copies in a leader's batches unchanged. Throws {@code ApiException}, and stores none, at a bad checksum, or an
+     * offset or epoch that goes back. Offsets may skip ahead, as they do in a compacted or damaged log.
+     */
     void appendAsFollower(ByteBuf batches);
 
     /** Tells how far records are committed. Retention stops there, and it is saved with each checkpoint. */
