@@ -66,7 +66,8 @@ public interface Partition {
     void unwatch(Runnable watcher);
 
     interface AppendListener {
-        /** With an error, the batch may or may not be committed later. Listeners of one kind are called in order. */
+        /** With an error, the batch may or may not be committed later. Listeners of one kind are called in order. The
+         * one for a repeated batch waits for the high watermark in any case. */
         void onSettled(ErrorCode error);
     }
 }

@@ -1,0 +1,12 @@
+package dev.weir.broker.replication;
+
+/** What producers have appended to one topic on one loop, which owns it. */
+final class Traffic {
+    long bytes;
+    long records;
+
+    void count(int moreBytes, long moreRecords) {
+        bytes += moreBytes;
+        records += moreRecords;
+    }
+}
