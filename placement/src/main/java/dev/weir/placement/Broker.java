@@ -1,5 +1,7 @@
 package dev.weir.placement;
 
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +21,16 @@ public record Broker(int id, @Nullable String rack, State state, long freeBytes)
         DOWN,
         /** Keeps what it has, and takes nothing. */
         CORDONED,
-        /** Takes nothing, and every plan moves its replicas away. */
+        /** Takes nothing, and gives up its replicas of the partitions that a plan covers. */
         DRAINING
     }
 
     public Broker(int id, @Nullable String rack, State state) {
         this(id, rack, state, UNLIMITED);
+    }
+
+    /** The ids of the brokers at these places in the list. */
+    static List<Integer> ids(List<Broker> brokers, int[] places) {
+        return Arrays.stream(places).mapToObj(place -> brokers.get(place).id()).toList();
     }
 }

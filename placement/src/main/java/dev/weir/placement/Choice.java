@@ -18,6 +18,11 @@ final class Choice {
 
     /** The allowed broker that the order puts first, or {@link #NONE}. */
     int first(IntPredicate allowed, IntBinaryOperator order) {
+        return first(allowed, order, broker -> true);
+    }
+
+    /** The same, with a costly test that is put only to brokers that would otherwise be in the lead. */
+    int first(IntPredicate allowed, IntBinaryOperator order, IntPredicate confirmed) {
         int best = NONE;
         int ties = 0;
         for (int broker = 0; broker < brokers; broker++) {
@@ -25,10 +30,13 @@ final class Choice {
                 continue;
             }
             int comparison = best == NONE ? -1 : order.applyAsInt(broker, best);
+            if (comparison > 0 || !confirmed.test(broker)) {
+                continue;
+            }
             if (comparison < 0) {
                 best = broker;
                 ties = 1;
-            } else if (comparison == 0 && random.nextInt(++ties) == 0) {
+            } else if (random.nextInt(++ties) == 0) {
                 best = broker;
             }
         }

@@ -3,7 +3,6 @@ package dev.weir.placement;
 import static dev.weir.placement.Choice.lowest;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntBinaryOperator;
 import java.util.function.ToIntFunction;
@@ -46,8 +45,7 @@ final class NewPartitions {
         for (int i = 0; i < partitions; i++) {
             int[] replicas = deal();
             successors.arrange(replicas);
-            assignments.add(
-                    Arrays.stream(replicas).mapToObj(b -> brokers.get(b).id()).toList());
+            assignments.add(Broker.ids(brokers, replicas));
         }
         return assignments;
     }

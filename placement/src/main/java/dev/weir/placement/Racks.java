@@ -29,6 +29,15 @@ final class Racks {
         return rackOf[broker];
     }
 
+    /** Whether two of the replicas share a rack while another rack has none. */
+    boolean isCrowded(int[] replicas) {
+        int used = 0;
+        for (int i = 0; i < replicas.length; i++) {
+            used += sharing(replicas[i], replicas, i) == 0 ? 1 : 0;
+        }
+        return used < Math.min(replicas.length, count);
+    }
+
     /** How many of the first {@code length} replicas lie in the broker's rack. */
     int sharing(int broker, int[] replicas, int length) {
         int sharing = 0;
