@@ -40,7 +40,7 @@ final class GroupOffsets {
         return slots.size();
     }
 
-    void forEach(BiConsumer<TopicPartition, CommittedOffset> visitor) {
+    void forEach(BiConsumer<TopicPartition, ? super CommittedOffset> visitor) {
         slots.forEach((partition, slot) -> {
             if (slot.committed != null) {
                 visitor.accept(partition, slot.committed);
@@ -74,7 +74,7 @@ final class GroupOffsets {
     }
 
     private Slot slotOf(TopicPartition partition) {
-        return slots.computeIfAbsent(partition, unused -> new Slot());
+        return slots.computeIfAbsent(partition, _ -> new Slot());
     }
 
     private void endWrite(TopicPartition partition, Slot slot) {

@@ -7,7 +7,7 @@ import dev.weir.protocol.message.JoinGroupResponse;
 public final class JoinRefusals {
     private JoinRefusals() {}
 
-    /** @param memberId the id that the client should use next, or empty if it must ask for a new one */
+    /** The member id is the one that the client should use next, or empty if it must ask for a new one. */
     public static JoinGroupResponse of(ErrorCode error, String memberId) {
         return new JoinGroupResponse().errorCode(error).memberId(memberId).protocolName(null);
     }

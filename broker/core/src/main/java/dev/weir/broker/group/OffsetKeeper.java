@@ -67,7 +67,7 @@ final class OffsetKeeper {
             }
         };
         if (partitions == null) {
-            group.offsets().forEach(addIfCurrent::accept);
+            group.offsets().forEach(addIfCurrent);
         } else {
             partitions.forEach(
                     partition -> addIfCurrent.accept(partition, group.offsets().get(partition)));
