@@ -106,12 +106,15 @@ public final class DirectoryStore implements MetadataStore {
         }
         Promise<Collection<Stored>> result = Promise.promise();
         workers.execute(() -> {
+            Collection<Stored> found;
             try {
                 folder.open();
-                result.complete(folder.read(folder.list(), wanted));
+                found = folder.read(folder.list(), wanted);
             } catch (IOException | RuntimeException e) {
-                result.tryFail(e);
+                result.fail(e);
+                return;
             }
+            result.complete(found);
         });
         return result.future();
     }

@@ -7,18 +7,22 @@ import dev.weir.broker.runtime.Platform;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jboss.logging.Logger;
 
 /**
@@ -128,30 +132,37 @@ final class Writer {
             for (Draft draft = ready.poll(); draft != null; draft = ready.poll()) {
                 batch.add(draft);
             }
+            Function<Draft, Future<Stored>> outcome;
             try {
-                commit(batch);
-            } catch (IOException | RuntimeException e) {
+                Set<Draft> linked = commit(batch);
+                outcome = draft -> linked.contains(draft)
+                        ? Future.succeededFuture(draft.object())
+                        : Future.failedFuture(conflict(draft.object().key(), draft.expected()));
+            } catch (IOException | UncheckedIOException e) {
                 batch.forEach(draft -> discard(draft.file()));
-                batch.forEach(draft -> draft.result().tryFail(e));
+                outcome = draft -> Future.failedFuture(e);
             } finally {
                 committing.set(false);
+            }
+            for (Draft draft : batch) {
+                draft.result().handle(outcome.apply(draft));
             }
         }
     }
 
-    private void commit(List<Draft> batch) throws IOException {
+    /** Returns the drafts that became versions. */
+    private Set<Draft> commit(List<Draft> batch) throws IOException {
         Listing listing = folder.list();
-        List<Draft> linked = new ArrayList<>();
+        Set<Draft> linked = new LinkedHashSet<>();
         for (Draft draft : batch) {
             if (isNext(draft, listing) && link(draft)) {
                 linked.add(draft);
             } else {
                 discard(draft.file());
-                draft.result().fail(conflict(draft.object().key(), draft.expected()));
             }
         }
         if (linked.isEmpty()) {
-            return;
+            return linked;
         }
         boolean onlyRenewals = linked.stream()
                 .allMatch(draft ->
@@ -168,7 +179,7 @@ final class Writer {
             }
         }
         onCommitted.run();
-        linked.forEach(draft -> draft.result().complete(draft.object()));
+        return linked;
     }
 
     private boolean isNext(Draft draft, Listing listing) throws IOException {
