@@ -338,9 +338,6 @@ public final class BrokerSettings {
     public static final Setting<Boolean> UNCLEAN_LEADER_ELECTION_ENABLE =
             requireNonNull(TopicSettings.UNCLEAN_LEADER_ELECTION_ENABLE.brokerDefault());
 
-    public static final Setting<Integer> MESSAGE_MAX_BYTES =
-            requireNonNull(TopicSettings.MAX_MESSAGE_BYTES.brokerDefault());
-
     static {
         for (Setting<?> topicSetting : TopicSettings.REGISTRY.all()) {
             Setting<?> brokerDefault = topicSetting.brokerDefault();

@@ -31,11 +31,7 @@ public record TopicConfig(
         OptionalInt minInsyncReplicas,
         boolean uncleanLeaderElectionEnable,
         ThrottledReplicas leaderReplicationThrottledReplicas,
-        ThrottledReplicas followerReplicationThrottledReplicas,
-        long deleteRetentionMs,
-        long minCompactionLagMs,
-        long maxCompactionLagMs,
-        double minCleanableDirtyRatio) {
+        ThrottledReplicas followerReplicationThrottledReplicas) {
 
     /**
      * The topic's own values, then the broker's. Topics with none of their own share one object.
@@ -82,11 +78,7 @@ public record TopicConfig(
                 values.get(TopicSettings.MIN_INSYNC_REPLICAS),
                 values.get(TopicSettings.UNCLEAN_LEADER_ELECTION_ENABLE),
                 values.get(TopicSettings.LEADER_REPLICATION_THROTTLED_REPLICAS),
-                values.get(TopicSettings.FOLLOWER_REPLICATION_THROTTLED_REPLICAS),
-                values.get(TopicSettings.DELETE_RETENTION_MS),
-                values.get(TopicSettings.MIN_COMPACTION_LAG_MS),
-                values.get(TopicSettings.MAX_COMPACTION_LAG_MS),
-                values.get(TopicSettings.MIN_CLEANABLE_DIRTY_RATIO));
+                values.get(TopicSettings.FOLLOWER_REPLICATION_THROTTLED_REPLICAS));
     }
 
     public enum Compression {

@@ -20,6 +20,7 @@ public final class TopicSettings {
 
     private static final String NEVER = Long.toString(Long.MAX_VALUE);
     private static final String WEEK_MS = "604800000";
+    private static final String NO_COMPACTION = "Weir does not compact logs.";
     private static final String NO_TIERS = "Weir keeps every segment on the brokers' disks.";
     private static final String SYNCED_BY_JOURNAL = "The broker's `durability` decides when records are synced.";
 
@@ -27,7 +28,7 @@ public final class TopicSettings {
                     "cleanup.policy",
                     oneOf(List.of("delete", "compact")).list().expecting("delete, compact, both or neither"),
                     "delete",
-                    "Old segments are removed only if this includes `delete`.")
+                    "Old segments are removed only if this includes `delete`. With `compact` alone, every record is kept.")
             .brokerDefault("log.cleanup.policy"));
 
     public static final Setting<Long> RETENTION_MS = add(new Setting<>(
@@ -158,29 +159,19 @@ public final class TopicSettings {
             "",
             "The followers that `follower.replication.throttled.rate` applies to."));
 
-    public static final Setting<Long> DELETE_RETENTION_MS =
-            add(new Setting<>("delete.retention.ms", longFrom(0), "86400000", "How long compaction keeps a tombstone.")
-                    .brokerDefault("log.cleaner.delete.retention.ms"));
+    static final Setting<Long> MIN_COMPACTION_LAG_MS =
+            add(inert("min.compaction.lag.ms", longFrom(0), "0", NO_COMPACTION)
+                    .brokerDefault("log.cleaner.min.compaction.lag.ms"));
 
-    public static final Setting<Long> MIN_COMPACTION_LAG_MS = add(new Setting<>(
-                    "min.compaction.lag.ms",
-                    longFrom(0),
-                    "0",
-                    "How old a record must be before compaction may remove it.")
-            .brokerDefault("log.cleaner.min.compaction.lag.ms"));
-
-    public static final Setting<Long> MAX_COMPACTION_LAG_MS =
-            add(new Setting<>("max.compaction.lag.ms", longFrom(1), NEVER, "How long a record may wait for compaction.")
+    static final Setting<Long> MAX_COMPACTION_LAG_MS =
+            add(inert("max.compaction.lag.ms", longFrom(1), NEVER, NO_COMPACTION)
                     .brokerDefault("log.cleaner.max.compaction.lag.ms"));
 
-    public static final Setting<Double> MIN_CLEANABLE_DIRTY_RATIO = add(new Setting<>(
-                    "min.cleanable.dirty.ratio",
-                    RATIO,
-                    "0.5",
-                    "The share of a log that must be new for compaction to run.")
-            .brokerDefault("log.cleaner.min.cleanable.ratio"));
-
     static {
+        add(inert("delete.retention.ms", longFrom(0), "86400000", NO_COMPACTION)
+                .brokerDefault("log.cleaner.delete.retention.ms"));
+        add(inert("min.cleanable.dirty.ratio", RATIO, "0.5", NO_COMPACTION)
+                .brokerDefault("log.cleaner.min.cleanable.ratio"));
         add(inert("flush.messages", longFrom(1), NEVER, SYNCED_BY_JOURNAL)
                 .brokerDefault("log.flush.interval.messages"));
         add(inert("flush.ms", longFrom(0), NEVER, SYNCED_BY_JOURNAL).brokerDefault("log.flush.interval.ms"));

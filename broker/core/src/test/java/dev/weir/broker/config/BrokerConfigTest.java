@@ -6,7 +6,6 @@ import static dev.weir.broker.config.BrokerSettings.HTTP_PORT;
 import static dev.weir.broker.config.BrokerSettings.INTER_BROKER_LISTENER_NAME;
 import static dev.weir.broker.config.BrokerSettings.LISTENERS;
 import static dev.weir.broker.config.BrokerSettings.LOG_DIRS;
-import static dev.weir.broker.config.BrokerSettings.MESSAGE_MAX_BYTES;
 import static dev.weir.broker.config.BrokerSettings.METADATA_DIR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -100,9 +99,10 @@ class BrokerConfigTest {
         BrokerConfig all = file.withDynamic(Map.of("message.max.bytes", "2"), Map.of());
         BrokerConfig one = all.withDynamic(Map.of("message.max.bytes", "2"), Map.of("message.max.bytes", "3"));
 
-        assertThat(all.get(MESSAGE_MAX_BYTES)).isEqualTo(2);
-        assertThat(one.get(MESSAGE_MAX_BYTES)).isEqualTo(3);
-        assertThat(one.withDynamic(Map.of(), Map.of()).get(MESSAGE_MAX_BYTES)).isEqualTo(1);
+        assertThat(all.topicDefaults().maxMessageBytes()).isEqualTo(2);
+        assertThat(one.topicDefaults().maxMessageBytes()).isEqualTo(3);
+        assertThat(one.withDynamic(Map.of(), Map.of()).topicDefaults().maxMessageBytes())
+                .isEqualTo(1);
         assertThat(all.withDynamic(Map.of("message.max.bytes", "2"), Map.of())).isSameAs(all);
     }
 

@@ -74,13 +74,13 @@ class TopicConfigTest {
             if (setting.takesEffect()) {
                 claimed.add(setting.key());
             }
-            for (String value : List.of("2", "2000000", "0.25", "true", "*", "compact", "gzip", "LogAppendTime")) {
+            for (String value : List.of("2", "2000000", "true", "*", "compact", "gzip", "LogAppendTime")) {
                 if (changes(setting, value)) {
                     changing.add(setting.key());
                 }
             }
         }
-        assertThat(changing).containsAll(claimed);
+        assertThat(changing).isEqualTo(claimed);
     }
 
     private static boolean changes(Setting<?> setting, String value) {
