@@ -19,10 +19,17 @@ final class DirectIo {
         ABSENT
     }
 
+    private final boolean allowed;
     private volatile Support support;
 
     DirectIo(boolean allowed) {
+        this.allowed = allowed;
         this.support = allowed ? Support.UNKNOWN : Support.ABSENT;
+    }
+
+    /** False if the user wants what is written to stay in the page cache. */
+    boolean isAllowed() {
+        return allowed;
     }
 
     /** Null where writes have to go through the page cache. */
@@ -55,7 +62,7 @@ final class DirectIo {
     }
 
     private static FileChannel openDirect(Path file) throws IOException {
-        return FileChannel.open(file, StandardOpenOption.WRITE, directOption());
+        return FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, directOption());
     }
 
     /** By reflection, because naming it is a compiler warning that cannot be suppressed. */

@@ -16,6 +16,9 @@ public interface DiskFile extends Closeable {
     /** Fills the buffer as far as the file goes, and returns the number of bytes read. */
     int read(ByteBuffer into, long position) throws IOException;
 
+    /** Like {@link #read}, on the terms of {@link #writeBlocks}. */
+    int readBlocks(ByteBuffer into, long position) throws IOException;
+
     void write(ByteBuffer bytes, long position) throws IOException;
 
     /**
@@ -26,6 +29,9 @@ public interface DiskFile extends Closeable {
 
     /** Returns once the range is in the page cache, so that sending it will not wait for the device. */
     void load(long position, long bytes) throws IOException;
+
+    /** Advises that a synced range need not stay in the page cache. */
+    void unload(long position, long bytes);
 
     void truncate(long size) throws IOException;
 

@@ -1,17 +1,13 @@
 package dev.weir.broker.disk;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
-/** A real file. It takes a second descriptor, for direct I/O, only at its first block write. Safe on any thread. */
+/** A real file. It takes a second descriptor, for direct I/O, only when it first needs one. Safe on any thread. */
 final class LocalFile implements DiskFile {
     private final Path path;
     private final FileChannel cached;
@@ -43,14 +39,33 @@ final class LocalFile implements DiskFile {
     }
 
     @Override
+    public int readBlocks(ByteBuffer into, long position) throws IOException {
+        FileChannel channel = forBlocks();
+        int total = 0;
+        // A read that stops within a block has met the end of the file.
+        while (into.hasRemaining() && total % BLOCK_BYTES == 0) {
+            int read = channel.read(into, position + total);
+            if (read <= 0) {
+                break;
+            }
+            total += read;
+        }
+        return total;
+    }
+
+    @Override
     public void write(ByteBuffer bytes, long position) throws IOException {
         writeFully(cached, bytes, position);
     }
 
     @Override
     public void writeBlocks(ByteBuffer blocks, long position) throws IOException {
+        writeFully(forBlocks(), blocks, position);
+    }
+
+    private FileChannel forBlocks() throws IOException {
         FileChannel channel = forBlocks;
-        writeFully(channel != null ? channel : openForBlocks(), blocks, position);
+        return channel != null ? channel : openForBlocks();
     }
 
     private synchronized FileChannel openForBlocks() throws IOException {
@@ -75,13 +90,13 @@ final class LocalFile implements DiskFile {
 
     @Override
     public void load(long position, long bytes) throws IOException {
-        long loaded = 0;
-        while (loaded < bytes) {
-            long moved = cached.transferTo(position + loaded, bytes - loaded, Nowhere.channel());
-            if (moved <= 0) {
-                return;
-            }
-            loaded += moved;
+        PageCache.load(cached, position, bytes);
+    }
+
+    @Override
+    public void unload(long position, long bytes) {
+        if (directIo.isAllowed()) {
+            PageCache.unload(path, position, bytes);
         }
     }
 
@@ -106,24 +121,6 @@ final class LocalFile implements DiskFile {
         try (cached) {
             if (second != null) {
                 second.close();
-            }
-        }
-    }
-
-    /** On Linux, {@code sendfile} to the null device reads pages in and copies nothing. Elsewhere they are copied. */
-    private static final class Nowhere {
-        private static final @Nullable FileChannel NULL_DEVICE = openNullDevice();
-
-        static WritableByteChannel channel() {
-            return NULL_DEVICE != null ? NULL_DEVICE : Channels.newChannel(OutputStream.nullOutputStream());
-        }
-
-        private static @Nullable FileChannel openNullDevice() {
-            try {
-                boolean linux = "Linux".equals(System.getProperty("os.name"));
-                return linux ? FileChannel.open(Path.of("/dev/null"), StandardOpenOption.WRITE) : null;
-            } catch (IOException e) {
-                return null;
             }
         }
     }

@@ -13,10 +13,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.io.IOException;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * state belongs to its worker; its methods are safe on any thread.
  */
 final class Checkpointer {
-    /** Syncs mostly wait, and a file system commits those that wait together as one. */
-    private static final int SYNC_THREADS = 8;
-
     private static final long INTERVAL_MS = 30_000;
 
     private final Platform platform;
@@ -38,7 +32,7 @@ final class Checkpointer {
     private final List<LoopLogs> loops;
     private final Runnable onFreed;
     private final Executor worker;
-    private final Executor syncers;
+
     private final LatencyHistogram durations = new LatencyHistogram();
 
     private long number;
@@ -64,7 +58,6 @@ final class Checkpointer {
         this.number = checkpointFiles.lastNumber();
         this.lastStartedNanos = platform.clock().monotonicNanos();
         this.worker = platform.workers("checkpoint", 1);
-        this.syncers = platform.workers("sync", SYNC_THREADS);
     }
 
     LatencyHistogram durations() {
@@ -99,36 +92,13 @@ final class Checkpointer {
         Future.all(loops.stream()
                         .map(logs -> logs.loop.call(() -> logs.cut(checkpoint.number(), checkpoint.last())))
                         .toList())
-                .compose(cuts -> syncChangedFiles().map(cuts.<ByteBuf>list()))
-                .onSuccess(changes -> worker.execute(() -> save(checkpoint, changes)))
+                .onSuccess(cuts -> worker.execute(() -> save(checkpoint, cuts.list())))
                 .onFailure(this::halt);
-    }
-
-    private Future<?> syncChangedFiles() {
-        Queue<LogFolders.Unsynced> queue = new ConcurrentLinkedQueue<>(folders.takeUnsynced());
-        int threads = Math.min(SYNC_THREADS, queue.size());
-        return Future.all(Stream.generate(() -> syncFrom(queue)).limit(threads).toList());
-    }
-
-    private Future<Void> syncFrom(Queue<LogFolders.Unsynced> queue) {
-        Promise<Void> done = Promise.promise();
-        syncers.execute(() -> {
-            for (LogFolders.Unsynced next = queue.poll(); next != null; next = queue.poll()) {
-                try {
-                    next.sync();
-                } catch (IOException | RuntimeException e) {
-                    queue.clear();
-                    done.fail(new IOException(next.path() + " cannot be synced (" + e + ")", e));
-                    return;
-                }
-            }
-            done.complete();
-        });
-        return done.future();
     }
 
     private void save(Checkpoint checkpoint, List<ByteBuf> changes) {
         try {
+            folders.syncChanges();
             checkpointFiles.save(checkpoint, Unpooled.wrappedBuffer(changes.toArray(ByteBuf[]::new)));
             journalFiles.releaseBefore(checkpoint.replayFrom().file());
         } catch (IOException | RuntimeException e) {

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * for. A change that fails stops the broker: the journal still has the records. Safe on any thread.
  */
 final class FileWorkers {
+    /** A direct write mostly waits for the device, so this follows the device and not the cores. */
+    private static final int THREADS = 4;
+
     interface Change {
         void run() throws IOException;
     }
@@ -65,8 +68,7 @@ final class FileWorkers {
     FileWorkers(Platform platform, StorageLimits limits) {
         this.platform = platform;
         this.limits = limits;
-        int count = Math.clamp(platform.loops().size(), 2, 8);
-        this.workers = IntStream.range(0, count).mapToObj(Worker::new).toList();
+        this.workers = IntStream.range(0, THREADS).mapToObj(Worker::new).toList();
     }
 
     /** The size of write that is not worth waiting to enlarge. */

@@ -13,6 +13,7 @@ import dev.weir.broker.log.journal.Lane;
 import dev.weir.broker.log.memory.ChunkPool;
 import dev.weir.broker.log.segment.LogFolders;
 import dev.weir.broker.log.segment.OpenFiles;
+import dev.weir.broker.log.segment.UnsyncedFiles;
 import dev.weir.broker.metadata.ReplicaId;
 import dev.weir.broker.metrics.MetricSink;
 import dev.weir.broker.runtime.Backpressure;
@@ -79,7 +80,7 @@ public final class JournaledLogStore implements LogStore {
         this.config = config;
         this.background = platform.workers("storage", 1);
         this.openFiles = new OpenFiles(limits.openFiles(), platform.clock(), background);
-        this.folders = new LogFolders(disk, root, openFiles, platform.allocator());
+        this.folders = new LogFolders(disk, root, openFiles, new UnsyncedFiles(platform), platform.allocator());
         this.pool = new ChunkPool(
                 platform.allocator(), limits.memoryBytes(), platform.loops().size());
 

@@ -57,7 +57,7 @@ final class Recovery {
         }
         lastSequence = saved.checkpoint().replayFrom().sequence();
         Replay replay = new Replay(folders, saved.states());
-        JournalReader journal = new JournalReader(disk, journalFolder, platform.allocator(), saved.checkpoint());
+        JournalReader journal = new JournalReader(disk, journalFolder, saved.checkpoint());
         if (!saved.checkpoint().last()) {
             lastSequence = journal.verify(replay);
         }
@@ -69,9 +69,7 @@ final class Recovery {
             folders.markRootUnsynced();
         }
         noteChanges(replay);
-        for (LogFolders.Unsynced changed : folders.takeUnsynced()) {
-            changed.sync();
-        }
+        folders.syncChanges();
         if (replay.entries() > 0) {
             LOG.infof(
                     "Replayed %d journal entries in %d ms",

@@ -50,6 +50,10 @@ class DiskContractTest {
             open.write(ByteBuffer.wrap(content, 3 * BLOCK_BYTES, 17), 3L * BLOCK_BYTES);
             open.load(100, 1 << 20);
             open.sync();
+            open.unload(0, content.length);
+
+            assertThat(open.readBlocks(blocks.clear(), 2L * BLOCK_BYTES)).isEqualTo(BLOCK_BYTES + 17);
+            assertThat(blocks.flip()).isEqualTo(ByteBuffer.wrap(content, 2 * BLOCK_BYTES, BLOCK_BYTES + 17));
 
             ByteBuffer end = ByteBuffer.allocate(100);
             assertThat(open.read(end, content.length - 30)).isEqualTo(30);

@@ -378,14 +378,26 @@ public final class SimulatedDisk implements Disk {
         }
 
         @Override
+        public int readBlocks(ByteBuffer into, long position) throws IOException {
+            return read(aligned(into, position), position);
+        }
+
+        @Override
         public void writeBlocks(ByteBuffer blocks, long position) throws IOException {
+            write(aligned(blocks, position), position);
+        }
+
+        private static ByteBuffer aligned(ByteBuffer blocks, long position) {
             if (!blocks.isDirect()
                     || blocks.alignmentOffset(blocks.position(), BLOCK_BYTES) != 0
                     || (blocks.remaining() | position) % BLOCK_BYTES != 0) {
                 throw new IllegalArgumentException("Not whole blocks: " + blocks + " at " + position);
             }
-            write(blocks, position);
+            return blocks;
         }
+
+        @Override
+        public void unload(long position, long bytes) {}
 
         @Override
         public void load(long position, long bytes) throws IOException {

@@ -4,10 +4,11 @@ import static dev.weir.broker.disk.DiskFile.BLOCK_BYTES;
 
 import dev.weir.broker.disk.Disk;
 import dev.weir.broker.disk.DiskFile;
+import dev.weir.broker.log.memory.Blocks;
 import dev.weir.broker.runtime.StartupException;
 import dev.weir.protocol.record.RecordBatch;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JournalReader {
     private static final Logger LOG = Logger.getLogger(JournalReader.class);
-    private static final int WINDOW_BYTES = 1 << 20;
+    private static final int WINDOW_BYTES = 4 << 20;
 
     public interface Visitor {
         /** @param intact false for a batch whose records are damaged; its header can still be trusted */
@@ -30,15 +31,16 @@ public final class JournalReader {
 
     private final Disk disk;
     private final Path directory;
-    private final ByteBufAllocator allocator;
+
     private final Checkpoint checkpoint;
     private final long runId;
+    private ByteBuffer blocks = ByteBuffer.allocateDirect(0);
     private long endSequence = Long.MAX_VALUE;
 
-    public JournalReader(Disk disk, Path directory, ByteBufAllocator allocator, Checkpoint checkpoint) {
+    public JournalReader(Disk disk, Path directory, Checkpoint checkpoint) {
         this.disk = disk;
         this.directory = directory;
-        this.allocator = allocator;
+
         this.checkpoint = checkpoint;
         this.runId = checkpoint.replayFrom().runId();
     }
@@ -167,11 +169,11 @@ public final class JournalReader {
                 + " records; restore it, or empty the data folder to copy everything from other replicas");
     }
 
-    /** The part of a file that was read last. */
+    /** The part of a file that was read last. It is read past the page cache, as it was written. */
     private final class Window implements Closeable {
         final Path path;
         final DiskFile file;
-        private final ByteBuf bytes;
+        private ByteBuf bytes = Unpooled.EMPTY_BUFFER;
         private long start;
 
         Window(int number) throws IOException {
@@ -180,7 +182,6 @@ public final class JournalReader {
                 throw refusal(path, "is missing");
             }
             file = disk.open(path);
-            bytes = allocator.directBuffer(0);
         }
 
         @Nullable
@@ -195,18 +196,21 @@ public final class JournalReader {
         /** Shorter than asked for where the file ends. */
         private ByteBuf range(long position, int length) throws IOException {
             if (position < start || position + length > start + bytes.writerIndex()) {
-                int wanted = Math.max(length, Math.clamp(file.size() - position, 0, WINDOW_BYTES));
-                bytes.clear().ensureWritable(wanted);
-                bytes.writerIndex(file.read(bytes.nioBuffer(0, wanted), position));
-                start = position;
+                start = position & -BLOCK_BYTES;
+                int needed = (int) (position - start) + length;
+                int wanted = Blocks.roundUp(Math.max(needed, Math.clamp(file.size() - start, 0, WINDOW_BYTES)));
+                if (blocks.capacity() < wanted) {
+                    blocks = Blocks.allocate(Math.max(wanted, 2 * blocks.capacity()));
+                }
+                bytes = Unpooled.wrappedBuffer(blocks.slice(0, file.readBlocks(blocks.slice(0, wanted), start)));
             }
-            int index = (int) (position - start);
+            int index = (int) Math.min(position - start, bytes.writerIndex());
             return bytes.slice(index, Math.min(length, bytes.writerIndex() - index));
         }
 
         @Override
         public void close() throws IOException {
-            bytes.release();
+
             file.close();
         }
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One log's folder, which exists from its first segment on. All changes to folders with the same {@link #workerKey()}
  * are made by one thread; any thread may read.
  */
-public final class LogFolder implements LogFolders.Unsynced {
+public final class LogFolder implements UnsyncedFiles.Syncable {
     private final LogFolders folders;
     private final ReplicaId replica;
     private final long logId;
@@ -70,7 +70,7 @@ public final class LogFolder implements LogFolders.Unsynced {
             return;
         }
         String stamp = stamp();
-        for (String name : disk().list(current)) {
+        for (String name : folders.namesIn(current)) {
             if (!name.equals(stamp)) {
                 disk().delete(current.resolve(name));
             }
@@ -84,7 +84,7 @@ public final class LogFolder implements LogFolders.Unsynced {
     }
 
     public void markUnsynced() {
-        folders.markUnsynced(this);
+        folders.unsynced.add(this);
     }
 
     @Override

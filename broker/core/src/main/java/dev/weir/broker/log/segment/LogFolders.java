@@ -1,18 +1,17 @@
 package dev.weir.broker.log.segment;
 
 import dev.weir.broker.disk.Disk;
+import dev.weir.broker.log.segment.UnsyncedFiles.Syncable;
 import dev.weir.broker.metadata.ReplicaId;
 import dev.weir.protocol.Uuids;
 import io.netty.buffer.ByteBufAllocator;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
@@ -32,24 +31,18 @@ public final class LogFolders {
     /** Leaves room for a suffix within the 255 bytes of a name. */
     private static final int MAX_ASIDE_STEM_CHARS = 200;
 
-    /** A file or folder with changes that a power loss could undo. */
-    public interface Unsynced {
-        Path path();
-
-        void sync() throws IOException;
-    }
-
     /** A stamped folder, as start-up found it. */
     public record Found(Path path, List<String> names) {}
 
     final Disk disk;
     final OpenFiles openFiles;
+    final UnsyncedFiles unsynced;
     final ByteBufAllocator allocator;
     private final Path root;
     private final Map<String, LogFolder> byStamp = new ConcurrentHashMap<>();
     private final AtomicLong claims = new AtomicLong();
-    private final Set<Unsynced> unsynced = new LinkedHashSet<>();
-    private final Unsynced rootEntries = new Unsynced() {
+
+    private final Syncable rootEntries = new Syncable() {
         @Override
         public Path path() {
             return root;
@@ -61,10 +54,11 @@ public final class LogFolders {
         }
     };
 
-    public LogFolders(Disk disk, Path root, OpenFiles openFiles, ByteBufAllocator allocator) {
+    public LogFolders(Disk disk, Path root, OpenFiles openFiles, UnsyncedFiles unsynced, ByteBufAllocator allocator) {
         this.disk = disk;
         this.root = root;
         this.openFiles = openFiles;
+        this.unsynced = unsynced;
         this.allocator = allocator;
     }
 
@@ -90,24 +84,13 @@ public final class LogFolders {
         return found;
     }
 
-    /** Everything changed since the last call, for the caller to sync. */
-    public List<Unsynced> takeUnsynced() {
-        synchronized (unsynced) {
-            List<Unsynced> taken = new ArrayList<>(unsynced);
-            unsynced.clear();
-            return taken;
-        }
-    }
-
-    /** Call it after the change, so that no sync can come between the two unnoticed. */
-    void markUnsynced(Unsynced changed) {
-        synchronized (unsynced) {
-            unsynced.add(changed);
-        }
+    /** Syncs every file and folder that has changed. */
+    public void syncChanges() throws IOException {
+        unsynced.syncAll();
     }
 
     public void markRootUnsynced() {
-        markUnsynced(rootEntries);
+        unsynced.add(rootEntries);
     }
 
     static String stampOf(ReplicaId replica, long logId) {
@@ -170,10 +153,11 @@ public final class LogFolders {
         }
     }
 
-    private List<String> namesIn(Path path) throws IOException {
+    /** None if there is no such folder. */
+    List<String> namesIn(Path path) throws IOException {
         try {
             return disk.list(path);
-        } catch (NotDirectoryException e) {
+        } catch (NotDirectoryException | NoSuchFileException e) {
             return List.of();
         }
     }

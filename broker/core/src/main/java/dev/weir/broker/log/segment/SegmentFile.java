@@ -1,5 +1,7 @@
 package dev.weir.broker.log.segment;
 
+import dev.weir.broker.disk.DiskFile;
+import dev.weir.broker.log.memory.Blocks;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -9,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A segment on disk: its batches and its indexes. The folder's thread changes it, and any thread reads it. */
-public final class SegmentFile implements LogFolders.Unsynced {
+public final class SegmentFile implements UnsyncedFiles.Syncable {
     private static final Pattern NAME = Pattern.compile("(0\\d{19})\\.(log|index|timeindex)");
     private static final int NAME_DIGITS = 20;
 
@@ -25,6 +27,12 @@ public final class SegmentFile implements LogFolders.Unsynced {
     final SegmentIndex index;
     final AtomicBoolean indexRebuilt = new AtomicBoolean();
     private final AtomicReferenceArray<Bookmark> bookmarks = new AtomicReferenceArray<>(BOOKMARKS);
+
+    /** What has gone through the page cache since the last sync, guarded by {@code this}. */
+    private int cachedFrom = Integer.MAX_VALUE;
+
+    private int cachedTo;
+    private volatile boolean readLately;
 
     SegmentFile(LogFolder folder, long baseOffset, long maxTimestamp) {
         this.folder = folder;
@@ -66,6 +74,7 @@ public final class SegmentFile implements LogFolders.Unsynced {
 
     /** Reads the first {@code sizeBytes}, which must not change until the reader is closed. */
     public SegmentReader reader(int sizeBytes) throws IOException {
+        readLately = true;
         return new SegmentReader(this, sizeBytes);
     }
 
@@ -109,6 +118,7 @@ public final class SegmentFile implements LogFolders.Unsynced {
     public void sync() throws IOException {
         try (CachedFile.Pin pin = batches.open()) {
             pin.file().sync();
+            unloadWritten(pin.file());
         } catch (NoSuchFileException e) {
             if (!isDeleted()) {
                 throw e;
@@ -116,8 +126,31 @@ public final class SegmentFile implements LogFolders.Unsynced {
         }
     }
 
+    /**
+     * Keeps a stream of small writes in the same few pages. Memory that a virtual machine has never touched costs it
+     * several times more than the write itself.
+     */
+    private void unloadWritten(DiskFile file) {
+        int from;
+        int to;
+        synchronized (this) {
+            from = Blocks.roundDown(cachedFrom);
+            to = Blocks.roundDown(cachedTo);
+            cachedFrom = Integer.MAX_VALUE;
+        }
+        if (from < to && !readLately) {
+            file.unload(from, to - from);
+        }
+        readLately = false;
+    }
+
+    synchronized void onCachedWrite(int from, int to) {
+        cachedFrom = Math.min(cachedFrom, from);
+        cachedTo = to;
+    }
+
     void markUnsynced() {
-        folder.all().markUnsynced(this);
+        folder.all().unsynced.add(this);
     }
 
     /** The position of the first batch from this offset on, or -1 if no read stopped there lately. */

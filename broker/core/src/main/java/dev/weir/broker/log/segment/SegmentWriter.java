@@ -42,7 +42,10 @@ public final class SegmentWriter {
             segment.folder.createIfAbsent();
         }
         try (CachedFile.Pin pin = position == 0 ? segment.batches.create() : segment.batches.open()) {
-            gatherAndWrite(segment, pin.file(), position, batches, indexIntervalBytes);
+            int end = gatherAndWrite(segment, pin.file(), position, batches, indexIntervalBytes);
+            if (end - position < MIN_DIRECT_BYTES) {
+                segment.onCachedWrite(position, end);
+            }
         }
         segment.markUnsynced();
         if (position == 0) {
@@ -50,7 +53,8 @@ public final class SegmentWriter {
         }
     }
 
-    private void gatherAndWrite(
+    /** Returns the position after the last batch. */
+    private int gatherAndWrite(
             SegmentFile segment, DiskFile file, int position, Tail.Batches batches, int indexIntervalBytes)
             throws IOException {
         boolean mayBypassCache = !segment.folder.hasMoved();
@@ -76,6 +80,7 @@ public final class SegmentWriter {
             }
         }
         writeOut(file, scratchPosition, from, to, mayBypassCache);
+        return scratchPosition + to;
     }
 
     private void writeOut(DiskFile file, long scratchPosition, int from, int to, boolean mayBypassCache)
