@@ -14,6 +14,7 @@ import dev.weir.broker.runtime.StartupException;
 import dev.weir.broker.runtime.VertxPlatform;
 import dev.weir.controlplane.ControlPlane;
 import dev.weir.controlplane.Namespace;
+import dev.weir.controlplane.Relay;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
-package dev.weir.server.kubernetes;
+package dev.weir.controlplane;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -9,20 +10,19 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Passes bytes to and from a loopback port, and loses some on request. */
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
+    private static final int OPENING_BYTES = 1024;
+
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final List<Link> links = new CopyOnWriteArrayList<>();
     private final AtomicBoolean cutNextAnswer = new AtomicBoolean();
     private final AtomicBoolean stallNextLongAnswer = new AtomicBoolean();
 
-    Relay(int target) throws IOException {
+    public Relay(int target) throws IOException {
         Thread.startVirtualThread(() -> {
             try {
                 while (true) {
-                    Link link = new Link(listener.accept(), new Socket(InetAddress.getLoopbackAddress(), target));
-                    links.add(link);
-                    Thread.startVirtualThread(() -> link.pump(link.client, link.server));
-                    Thread.startVirtualThread(() -> link.pump(link.server, link.client));
+                    join(listener.accept(), target);
                 }
             } catch (IOException e) {
                 links.forEach(Link::close);
@@ -30,22 +30,27 @@ final class Relay implements AutoCloseable {
         });
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
     }
 
+    /** The first bytes that each client has sent. */
+    public List<byte[]> openings() {
+        return links.stream().map(link -> link.opening.toByteArray()).toList();
+    }
+
     /** Open connections hear nothing more until they send something, which a watch never does. */
-    void stallWatches() {
+    public void stallWatches() {
         links.forEach(link -> link.silent = true);
     }
 
     /** The next connection on which the server speaks is closed instead. */
-    void cutNextAnswer() {
+    public void cutNextAnswer() {
         cutNextAnswer.set(true);
     }
 
     /** The next answer of over 100 KB stops there, with its connection left open. */
-    void stallNextLongAnswer() {
+    public void stallNextLongAnswer() {
         stallNextLongAnswer.set(true);
     }
 
@@ -54,7 +59,19 @@ final class Relay implements AutoCloseable {
         listener.close();
     }
 
+    private void join(Socket client, int target) throws IOException {
+        try {
+            Link link = new Link(client, new Socket(InetAddress.getLoopbackAddress(), target));
+            links.add(link);
+            Thread.startVirtualThread(() -> link.pump(link.client, link.server));
+            Thread.startVirtualThread(() -> link.pump(link.server, link.client));
+        } catch (IOException targetIsDown) {
+            client.close();
+        }
+    }
+
     private final class Link {
+        private final ByteArrayOutputStream opening = new ByteArrayOutputStream();
         private final Socket client;
         private final Socket server;
         private volatile boolean silent;
@@ -73,6 +90,7 @@ final class Relay implements AutoCloseable {
                     to) {
                 for (int bytes; (bytes = from.getInputStream().read(buffer)) >= 0; ) {
                     if (from.equals(client)) {
+                        opening.write(buffer, 0, Math.min(bytes, OPENING_BYTES - opening.size()));
                         silent = false;
                         answerBytes = 0;
                     } else if (cutNextAnswer.compareAndSet(true, false)) {
