@@ -56,6 +56,7 @@ public interface MetadataStore extends AutoCloseable {
                         "A Lease's name is up to 63 lower-case letters, digits and inner dashes, not '" + name + "'");
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // Shards are told apart by version, and too large to copy.
     record Shard(int index, byte[] payload, String version) {}
 
     /** An empty holder means that the Lease was given up. */

@@ -102,7 +102,7 @@ final class ApiServer implements AutoCloseable {
             response.body().cancel();
             throw refusal(response, "it would not start a watch on " + path);
         }
-        var unused = response.body().done().whenComplete((done, failure) -> onEnd.run());
+        var _ = response.body().done().whenComplete((done, failure) -> onEnd.run());
         response.body().consume();
         return response.body();
     }
@@ -149,7 +149,7 @@ final class ApiServer implements AutoCloseable {
         try {
             return await(head, timeout);
         } catch (IOException e) {
-            var unused = head.thenAccept(late -> late.body().cancel());
+            var _ = head.thenAccept(late -> late.body().cancel());
             throw e;
         }
     }

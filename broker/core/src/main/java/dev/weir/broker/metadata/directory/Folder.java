@@ -34,6 +34,7 @@ final class Folder {
     private final Platform platform;
     private final Disk disk;
     private final Path path;
+    private final long ringerId;
 
     /** By key, the content that this process knows would survive a power loss. */
     private final Map<String, Long> durableContent = new ConcurrentHashMap<>();
@@ -44,6 +45,7 @@ final class Folder {
         this.platform = platform;
         this.disk = disk;
         this.path = path.toAbsolutePath().normalize();
+        this.ringerId = platform.random().nextLong();
     }
 
     /**
@@ -90,11 +92,19 @@ final class Folder {
         return disk.onWritten(path.resolve(BELL), task);
     }
 
+    /** Writes who rang, and a number that makes this ring differ from the last. */
     void ring() throws IOException {
+        ByteBuffer ring = ByteBuffer.allocate(2 * Long.BYTES);
+        ring.putLong(ringerId).putLong(platform.random().nextLong());
         try (DiskFile bell = openBell()) {
-            bell.write(
-                    ByteBuffer.allocate(Long.BYTES).putLong(0, platform.random().nextLong()), 0);
+            bell.write(ring.flip(), 0);
         }
+    }
+
+    boolean isOwnRing(byte @Nullable [] bell) {
+        return bell != null
+                && bell.length >= Long.BYTES
+                && ByteBuffer.wrap(bell).getLong() == ringerId;
     }
 
     private DiskFile openBell() throws IOException {

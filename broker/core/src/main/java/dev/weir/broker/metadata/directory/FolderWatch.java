@@ -20,10 +20,13 @@ import org.jspecify.annotations.Nullable;
 final class FolderWatch {
     private static final Logger LOG = Logger.getLogger(FolderWatch.class);
 
-    /** How often it looks at the bell where the system does not tell of writes. */
+    /** How often it looks at the bell while it has company, where the system does not tell of writes. */
     private static final long BELL_INTERVAL_MS = 20;
 
-    private static final long LIST_INTERVAL_MS = 500;
+    /** Other brokers ring with every renewal. After this long without them, it is alone and can look less often. */
+    private static final long COMPANY_MS = 5000;
+
+    private static final long LIST_INTERVAL_MS = 1000;
 
     /** How often it opens every file, to notice one that was replaced under the same name. */
     private static final long AUDIT_INTERVAL_MS = 5000;
@@ -36,6 +39,7 @@ final class FolderWatch {
     private final AtomicBoolean lookQueued = new AtomicBoolean();
     private volatile @Nullable Closeable notifier;
     private volatile boolean closed;
+    private volatile long companyUntilMs;
 
     /** Null at first and during an outage, when the watcher is owed everything. */
     private @Nullable Map<String, Version> delivered;
@@ -51,11 +55,12 @@ final class FolderWatch {
         this.watcher = watcher;
         this.onSecretMissing = onSecretMissing;
         this.worker = platform.workers("metadata-watch", 1);
+        this.companyUntilMs = platform.clock().monotonicMillis() + COMPANY_MS;
     }
 
     void start() {
-        wake();
         worker.execute(() -> {
+            look(); // Creates the folder, which the notifier needs.
             notifier = folder.onRing(this::wake);
             tick();
         });
@@ -64,7 +69,10 @@ final class FolderWatch {
     /** Any thread may ask for a look. */
     void wake() {
         if (!closed && lookQueued.compareAndSet(false, true)) {
-            worker.execute(this::look);
+            worker.execute(() -> {
+                lookQueued.set(false);
+                look();
+            });
         }
     }
 
@@ -81,16 +89,17 @@ final class FolderWatch {
     }
 
     private void tick() {
+        look();
         if (closed) {
             close(); // The notifier may have started after the first call.
             return;
         }
-        wake();
-        platform.controlLoop().schedule(notifier == null ? BELL_INTERVAL_MS : LIST_INTERVAL_MS, this::tick);
+        boolean mustPoll = notifier == null && platform.clock().monotonicMillis() < companyUntilMs;
+        platform.controlLoop()
+                .schedule(mustPoll ? BELL_INTERVAL_MS : LIST_INTERVAL_MS, () -> worker.execute(this::tick));
     }
 
     private void look() {
-        lookQueued.set(false);
         if (closed) {
             return;
         }
@@ -112,8 +121,12 @@ final class FolderWatch {
         folder.open();
         long nowMs = platform.clock().monotonicMillis();
         byte[] bellNow = folder.bell();
-        if (nowMs < listDueMs && Arrays.equals(bellNow, bell)) {
+        boolean hasRung = !Arrays.equals(bellNow, bell);
+        if (!hasRung && nowMs < listDueMs) {
             return () -> {};
+        }
+        if (hasRung && !folder.isOwnRing(bellNow)) {
+            companyUntilMs = nowMs + COMPANY_MS;
         }
         bell = bellNow;
         listDueMs = nowMs + LIST_INTERVAL_MS - BELL_INTERVAL_MS;

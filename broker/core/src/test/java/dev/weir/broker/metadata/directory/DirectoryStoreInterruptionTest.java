@@ -143,7 +143,7 @@ class DirectoryStoreInterruptionTest {
 
             Future<Lease> renewal = new Broker(freeze.disk)
                     .attempt(store -> store.read()
-                            .compose(unused -> store.writeLease("controller", "frozen", Map.of(), held.version())));
+                            .compose(_ -> store.writeLease("controller", "frozen", Map.of(), held.version())));
 
             if (!freeze.happened()) {
                 break;

@@ -53,12 +53,32 @@ class DirectoryStoreSimulatedTest extends DirectoryStoreContract {
         RecordingWatcher other = RecordingWatcher.of(open());
         Shard shard = await(writer.writeShard(0, bytes("x"), null));
         for (int i = 0; i < 20; i++) {
-            simulation.runFor(7L * i);
+            simulation.runFor(107L * i);
             shard = await(writer.writeShard(0, bytes("x"), shard.version()));
 
             assertThat(simulation.runUntil(own.sees(shard)::isComplete, 1)).isTrue();
             assertThat(simulation.runUntil(other.sees(shard)::isComplete, 21)).isTrue();
         }
+    }
+
+    @Test
+    void aBrokerOnItsOwnHardlyPollsYetNoticesCompany() throws Exception {
+        List<String> calls = new ArrayList<>();
+        MetadataStore alone = new DirectoryStore(platform(), ObservedDisk.of(disk, calls::add), folder());
+        RecordingWatcher watcher = RecordingWatcher.of(alone);
+        Lease lease = await(alone.writeLease("broker-0", "0", Map.of(), null));
+        for (int second = 0; second < 8; second++) {
+            lease = await(alone.writeLease("broker-0", "0", Map.of(), lease.version()));
+            calls.clear();
+            simulation.runFor(1000);
+        }
+        assertThat(calls).hasSizeLessThan(20);
+
+        MetadataStore newcomer = open();
+        Lease joined = await(newcomer.writeLease("broker-1", "1", Map.of(), null));
+        assertThat(simulation.runUntil(watcher.sees(joined)::isComplete, 1001)).isTrue();
+        Lease renewed = await(newcomer.writeLease("broker-1", "1", Map.of(), joined.version()));
+        assertThat(simulation.runUntil(watcher.sees(renewed)::isComplete, 21)).isTrue();
     }
 
     @Test
@@ -103,7 +123,7 @@ class DirectoryStoreSimulatedTest extends DirectoryStoreContract {
         byte[] secret = await(running.peerSecret());
 
         wipe();
-        simulation.runFor(1000);
+        simulation.runFor(2000);
 
         assertThat(await(open().peerSecret())).isEqualTo(secret);
     }
