@@ -23,7 +23,10 @@ public interface MetadataStore extends AutoCloseable {
 
     Future<Shard> writeShard(int index, byte[] payload, @Nullable String expectedVersion);
 
-    /** Every write, even of the same content, gives the Lease a new version: that is what renews it. */
+    /**
+     * Every write, even of the same content, gives the Lease a new version: that is what renews it. Kubernetes takes
+     * only annotation names of up to 63 letters, digits and inner dots, dashes and underscores.
+     */
     Future<Lease> writeLease(
             String name, String holder, Map<String, String> annotations, @Nullable String expectedVersion);
 
