@@ -165,6 +165,13 @@ public final class BrokerSettings {
             "true",
             "Returns each partition to its preferred leader once that is in sync.");
 
+    public static final Setting<List<String>> CORDONED_LOG_DIRS = add(
+                    "cordoned.log.dirs",
+                    TEXT.list(),
+                    "",
+                    "`*` keeps new replicas off a broker. Alter it on that broker at run time; it cannot be set at start.")
+            .dynamic();
+
     public static final Setting<Long> REPLICA_LAG_TIME_MAX_MS = add(
             "replica.lag.time.max.ms",
             longFrom(1),

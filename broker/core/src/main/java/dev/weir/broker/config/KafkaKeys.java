@@ -25,7 +25,7 @@ final class KafkaKeys {
             advertised.host.name advertised.port alter.config.policy.class.name auto.include.jmx.reporter
             background.threads broker.heartbeat.interval.ms broker.id.generation.enable client.quota.callback.class
             connection.failed.authentication.delay.ms connections.max.reauth.ms control.plane.listener.name
-            cordoned.log.dirs create.topic.policy.class.name delete.records.purgatory.purge.interval.requests
+            create.topic.policy.class.name delete.records.purgatory.purge.interval.requests
             early.start.listeners eligible.leader.replicas.enable fetch.purgatory.purge.interval.requests
             follower.fetch.last.tiered.offset.enable host.name initial.broker.registration.timeout.ms
             leader.imbalance.check.interval.seconds leader.imbalance.per.broker.percentage log.cleaner.backoff.ms

@@ -45,6 +45,13 @@ public interface Loop extends Executor {
         return here.future();
     }
 
+    /** Completes on this loop, after the delay. */
+    default Future<Void> after(long delayMs) {
+        Promise<Void> due = Promise.promise();
+        schedule(delayMs, due::complete);
+        return due.future();
+    }
+
     /** Runs the step on this loop. What it throws becomes the failure of the result. */
     default <T> Future<T> call(Supplier<Future<T>> step) {
         Promise<T> result = Promise.promise();
