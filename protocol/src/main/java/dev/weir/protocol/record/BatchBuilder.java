@@ -19,7 +19,7 @@ public final class BatchBuilder implements AutoCloseable {
     private long maxTimestamp = RecordBatch.NO_TIMESTAMP;
     private long producerId = RecordBatch.NO_PRODUCER_ID;
     private short producerEpoch = -1;
-    private int baseSequence = -1;
+    private int baseSequence = RecordBatch.NO_SEQUENCE;
     private int flags;
 
     public BatchBuilder(ByteBufAllocator allocator) {
@@ -49,6 +49,7 @@ public final class BatchBuilder implements AutoCloseable {
 
     /** Copies the buffers' readable bytes, and leaves them as they were. */
     public BatchBuilder append(long timestamp, @Nullable ByteBuf key, @Nullable ByteBuf value, List<Header> headers) {
+        requireOpen();
         if (count == 0) {
             baseTimestamp = timestamp;
         }
@@ -89,12 +90,16 @@ public final class BatchBuilder implements AutoCloseable {
 
     /** The batch without compression, which the caller releases. */
     public ByteBuf build() {
-        return build(Compression.NONE, 0);
+        return build(Compression.NONE, Compression.DEFAULT_LEVEL);
     }
 
-    /** The batch, which the caller releases. Level 0 is the codec's usual one. */
+    /** The batch, which the caller releases. The level may be {@link Compression#DEFAULT_LEVEL}. */
     public ByteBuf build(Compression compression, int level) {
+        requireOpen();
         try {
+            if (count == 0) {
+                throw new IllegalStateException("A batch needs at least one record");
+            }
             int end = buffer.writerIndex();
             buffer.clear()
                     .writeLong(0)
@@ -126,6 +131,12 @@ public final class BatchBuilder implements AutoCloseable {
         if (!closed) {
             closed = true;
             buffer.release();
+        }
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The batch is already built, or closed");
         }
     }
 

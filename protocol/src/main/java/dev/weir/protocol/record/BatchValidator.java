@@ -9,7 +9,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A topic's rules for the batches that producers send, with Kafka's error codes.
+ * A topic's rules for the batches that producers send, with Kafka's error codes. Any thread may use it.
+ *
+ * <p>It refuses as {@code INVALID_RECORD} three faults that Kafka lets through or repairs, because each would lose or
+ * misplace records without a word: offsets that do not count from 0, bytes after the batch, and a length below -1.
  *
  * @param maxRecordBytes the largest record inside a compressed batch
  * @param logAppendTime whether the broker's time replaces the producer's
@@ -24,7 +27,7 @@ public record BatchValidator(
         long maxPastMs,
         long maxFutureMs) {
 
-    /** Enough to find the cause, and few enough that an answer stays smaller than its request. */
+    /** Enough to find the cause. A small compressed batch can hold millions, and the answer must not grow with them. */
     private static final int MAX_OFFENDERS = 1000;
     /** The smallest message of the formats before batches, in which the magic byte has the same place. */
     private static final int SMALLEST_ENTRY_BYTES = RecordBatch.PREFIX_BYTES + 14;
@@ -108,7 +111,7 @@ public record BatchValidator(
         }
     }
 
-    /** Returns the largest timestamp. */
+    /** Runs for every record that the broker takes in. Returns the largest timestamp. */
     private long checkRecords(ByteBuf bytes, int batch, long nowMs) {
         boolean compressed = RecordBatch.compression(bytes, batch) != Compression.NONE;
         boolean stampedByClient = RecordBatch.hasLogAppendTime(bytes, batch);
@@ -116,18 +119,17 @@ public record BatchValidator(
         List<Offender> offenders = null;
         try (RecordReader record = new RecordReader(bytes, batch)) {
             while (record.next()) {
-                if (record.offset() != record.index()) {
-                    throw invalid("Record " + record.index() + " has offset " + record.offset());
+                if (record.offset() != record.index() || (compressed && record.sizeInBytes() > maxRecordBytes)) {
+                    throw misplacedOrTooLarge(record);
                 }
-                if (compressed && record.sizeInBytes() > maxRecordBytes) {
-                    throw invalid("Record " + record.index() + " has " + record.sizeInBytes()
-                            + " bytes, and max.decompressed.message.bytes is " + maxRecordBytes);
-                }
-                largest = Math.max(largest, record.timestamp());
+                largest = Math.max(largest, record.createTime());
                 Offender offender = check(record, stampedByClient, nowMs);
-                if (offender != null && (offenders == null || offenders.size() < MAX_OFFENDERS)) {
+                if (offender != null) {
                     offenders = offenders == null ? new ArrayList<>() : offenders;
                     offenders.add(offender);
+                    if (offenders.size() == MAX_OFFENDERS) {
+                        break;
+                    }
                 }
             }
         }
@@ -141,7 +143,7 @@ public record BatchValidator(
         if (needsKeys && !record.hasKey()) {
             return new Offender(record.index(), ErrorCode.INVALID_RECORD, "a compacted topic needs a key");
         }
-        long timestamp = record.timestamp();
+        long timestamp = record.createTime();
         if (logAppendTime || timestamp == RecordBatch.NO_TIMESTAMP) {
             return stampedByClient
                     ? new Offender(record.index(), ErrorCode.INVALID_TIMESTAMP, "only a broker may set log append time")
@@ -150,11 +152,18 @@ public record BatchValidator(
         return nowMs - timestamp > maxPastMs || timestamp - nowMs > maxFutureMs ? tooFar(record, nowMs) : null;
     }
 
+    private ApiException misplacedOrTooLarge(RecordReader record) {
+        return invalid("Record " + record.index() + " has "
+                + (record.offset() != record.index()
+                        ? "offset " + record.offset()
+                        : record.sizeInBytes() + " bytes, and max.decompressed.message.bytes is " + maxRecordBytes));
+    }
+
     private static Offender tooFar(RecordReader record, long nowMs) {
         return new Offender(
                 record.index(),
                 ErrorCode.INVALID_TIMESTAMP,
-                "its timestamp " + record.timestamp() + " is too far from the broker's time, " + nowMs);
+                "its timestamp " + record.createTime() + " is too far from the broker's time, " + nowMs);
     }
 
     private static ApiException invalid(String message) {

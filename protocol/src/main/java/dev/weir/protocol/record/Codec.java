@@ -1,33 +1,28 @@
 package dev.weir.protocol.record;
 
-import dev.weir.protocol.ApiException;
-import dev.weir.protocol.ErrorCode;
-import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** One compression format. Both directions consume a direct buffer and append to another. Safe on any thread. */
-interface Codec {
-    /** @param level 0 for the codec's usual one */
-    void compress(ByteBuf plain, ByteBuf out, int level) throws IOException;
+/**
+ * One compression format, with the native context that it reuses, for one thread at a time. Input is the remaining bytes
+ * of a direct buffer, which is the codec's to move through.
+ */
+interface Codec extends AutoCloseable {
+    void compress(ByteBuffer in, int level, Scratch out) throws IOException;
 
-    /** It never takes {@code out} past its largest capacity. */
-    void decompress(ByteBuf compressed, ByteBuf out) throws IOException;
+    /** Throws {@link IOException} or {@link java.nio.BufferUnderflowException} if the input is not in this format. */
+    void decompress(ByteBuffer in, Scratch out) throws IOException;
 
-    /** Room for so many more bytes of output, as a view that starts at the writer index. */
-    static ByteBuffer room(ByteBuf out, int bytes) {
-        if (bytes < 0 || bytes > out.maxWritableBytes()) {
-            throw tooLarge(out);
+    @Override
+    default void close() {}
+
+    /** The next bytes of a buffer, as a view. */
+    static ByteBuffer take(ByteBuffer in, int length) throws IOException {
+        if (length < 0 || length > in.remaining()) {
+            throw new IOException("a block of " + length + " bytes has only " + in.remaining());
         }
-        return out.ensureWritable(bytes).nioBuffer(out.writerIndex(), bytes);
-    }
-
-    static ApiException tooLarge(ByteBuf out) {
-        return new ApiException(
-                ErrorCode.MESSAGE_TOO_LARGE, "The batch is over " + out.maxCapacity() + " bytes once decompressed");
-    }
-
-    static void advance(ByteBuf out, int bytes) {
-        out.writerIndex(out.writerIndex() + bytes);
+        ByteBuffer block = in.slice(in.position(), length);
+        in.position(in.position() + length);
+        return block;
     }
 }

@@ -5,9 +5,14 @@ import dev.weir.protocol.ErrorCode;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.BufferUnderflowException;
+import java.util.Arrays;
 import java.util.Locale;
 
-/** The codecs of a batch. Each one's library loads when it is first used. */
+/**
+ * The codecs of a batch, for any thread. Each one's library loads when it is first used, and its native contexts are
+ * reused. Working memory is off the heap, from the allocator of the batch's own buffer.
+ */
 public enum Compression {
     NONE(0),
     GZIP(1),
@@ -15,11 +20,17 @@ public enum Compression {
     LZ4(3),
     ZSTD(4);
 
-    /** The most that one batch's records may take once decompressed. */
+    /** The most that one batch's records may take once decompressed. More is {@code MESSAGE_TOO_LARGE}. */
     public static final int MAX_DECOMPRESSED_BYTES = 128 << 20;
 
+    /** Stands for the level that Kafka uses unless told otherwise. */
+    public static final int DEFAULT_LEVEL = 0;
+
     private static final Compression[] BY_ID = values();
+    private static final CodecPool[] POOLS_BY_ID =
+            Arrays.stream(BY_ID).map(CodecPool::new).toArray(CodecPool[]::new);
     private static final int USUAL_RATIO = 4;
+    private static final int MAX_GUESS_BYTES = 2 << 20;
 
     private final int id;
 
@@ -34,13 +45,20 @@ public enum Compression {
         return BY_ID[id];
     }
 
+    /** The number in a batch's attributes. */
     public int id() {
         return id;
     }
 
-    /** A batch in this codec, with the same header and records. The caller releases it. Level 0 is the usual one. */
+    /**
+     * A batch in this codec, with the same header and records. The caller releases it.
+     *
+     * @param level as in {@code compression.<codec>.level}, or {@link #DEFAULT_LEVEL}
+     */
     public ByteBuf recompress(ByteBuf buffer, int batch, int level) {
-        ByteBuf records = plainRecords(buffer, batch);
+        Compression source = RecordBatch.compression(buffer, batch);
+        ByteBuf stored = RecordBatch.storedRecords(buffer, batch);
+        ByteBuf records = source == NONE ? stored.retain() : source.decompress(stored);
         try {
             return assemble(buffer.slice(batch, RecordBatch.HEADER_BYTES), records, level);
         } finally {
@@ -48,68 +66,47 @@ public enum Compression {
         }
     }
 
-    /** A batch's records without compression, which the caller releases. */
-    static ByteBuf plainRecords(ByteBuf buffer, int batch) {
-        int bytes = RecordBatch.sizeInBytes(buffer, batch) - RecordBatch.HEADER_BYTES;
-        ByteBuf stored = buffer.slice(batch + RecordBatch.HEADER_BYTES, bytes);
-        Compression compression = RecordBatch.compression(buffer, batch);
-        return compression == NONE ? stored.retain() : compression.decompress(stored);
-    }
-
     /** A whole batch from a header and plain records. The caller releases it. */
     ByteBuf assemble(ByteBuf header, ByteBuf records, int level) {
         ByteBuf plain = direct(records);
-        ByteBuf out = records.alloc().directBuffer(RecordBatch.HEADER_BYTES + records.readableBytes());
-        try {
-            out.writeBytes(header);
-            if (this == NONE) {
-                out.writeBytes(plain);
-            } else {
-                codec().compress(plain, out, level);
-            }
-            RecordBatch.seal(out, 0, this);
-            return out.retain();
+        Codec codec = POOLS_BY_ID[id].borrow();
+        try (Scratch out = new Scratch(records.alloc(), records.readableBytes(), Integer.MAX_VALUE)) {
+            out.write(header.nioBuffer());
+            codec.compress(plain.nioBuffer(), level, out);
+            ByteBuf batch = out.retainedContents();
+            RecordBatch.seal(batch, 0, this);
+            return batch;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
-            out.release();
+            POOLS_BY_ID[id].giveBack(codec);
             plain.release();
         }
     }
 
-    private ByteBuf decompress(ByteBuf stored) {
+    /** Plain records, from index 0 of a buffer that the caller releases. */
+    ByteBuf decompress(ByteBuf stored) {
         ByteBuf compressed = direct(stored);
-        int guess = (int) Math.min((long) USUAL_RATIO * stored.readableBytes(), MAX_DECOMPRESSED_BYTES);
-        ByteBuf out = stored.alloc().directBuffer(guess, MAX_DECOMPRESSED_BYTES);
-        try {
-            codec().decompress(compressed, out);
-            return out.retain();
-        } catch (ApiException e) {
-            throw e;
-        } catch (IOException | RuntimeException e) {
-            // Each library has exceptions of its own for bad input, and a short input runs off the buffer.
+        Codec codec = POOLS_BY_ID[id].borrow();
+        long expectedBytes = Math.min((long) USUAL_RATIO * stored.readableBytes(), MAX_GUESS_BYTES);
+        try (Scratch out = new Scratch(stored.alloc(), expectedBytes, MAX_DECOMPRESSED_BYTES)) {
+            codec.decompress(compressed.nioBuffer(), out);
+            return out.retainedContents();
+        } catch (IOException | BufferUnderflowException e) {
             throw new ApiException(
                     ErrorCode.INVALID_RECORD,
-                    "The batch is not valid " + name().toLowerCase(Locale.ROOT) + ": " + e.getMessage());
+                    "The batch is not valid " + name().toLowerCase(Locale.ROOT) + ": "
+                            + (e instanceof IOException ? e.getMessage() : "the data ends early"));
         } finally {
-            out.release();
+            POOLS_BY_ID[id].giveBack(codec);
             compressed.release();
         }
     }
 
+    /** The native libraries read only from one piece of direct memory. */
     private static ByteBuf direct(ByteBuf bytes) {
         return bytes.isDirect() && bytes.nioBufferCount() == 1
-                ? bytes.retainedSlice()
+                ? bytes.retain()
                 : bytes.alloc().directBuffer(bytes.readableBytes()).writeBytes(bytes.slice());
-    }
-
-    private Codec codec() {
-        return switch (this) {
-            case GZIP -> new GzipCodec();
-            case SNAPPY -> new SnappyCodec();
-            case LZ4 -> Lz4Codec.INSTANCE;
-            case ZSTD -> new ZstdCodec();
-            case NONE -> throw new IllegalStateException("Plain records have no codec");
-        };
     }
 }

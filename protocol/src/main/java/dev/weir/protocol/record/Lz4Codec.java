@@ -1,116 +1,140 @@
 package dev.weir.protocol.record;
 
-import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.xxhash.XXHash32;
 import net.jpountz.xxhash.XXHashFactory;
 
 /**
- * The LZ4 frame format, with independent blocks only, which is all that Kafka's Java client can read. The library's own
- * frame streams work on the heap and allocate two blocks for each batch.
+ * One LZ4 frame of independent blocks, which is all that the Java client can read.
  *
  * <pre>
- * int32le magic, flags, block size code, [int64le content size], header hash
- * blocks: int32le size (top bit: stored as it is), bytes, [int32le hash]
- * int32le 0, [int32le content hash]
+ * int32  magic                                        all little-endian
+ * int8   flags, int8 largest block, [int64 content size], int8 checksum of these
+ * int32  size of a block, top bit set if it is stored as it is; the block; [int32 its checksum]; and so on
+ * int32  0, [int32 checksum of the content]
  * </pre>
  */
 final class Lz4Codec implements Codec {
-    static final Lz4Codec INSTANCE = new Lz4Codec();
-
     private static final int MAGIC = 0x184D2204;
-    private static final int VERSION_MASK = 0xC0;
-    private static final int VERSION = 0x40;
-    private static final int INDEPENDENT_BLOCKS = 0x20;
-    private static final int BLOCK_HASHES = 0x10;
-    private static final int CONTENT_SIZE = 0x08;
-    private static final int CONTENT_HASH = 0x04;
-    private static final int RESERVED_FLAGS = 0x03;
-    private static final int SMALLEST_SIZE_CODE = 4;
-    private static final int STORED = 0x80000000;
-    private static final int USUAL_LEVEL = 9;
+    private static final int VERSION_1_INDEPENDENT_BLOCKS = 0x60;
+    private static final int HAS_BLOCK_CHECKSUMS = 0x10;
+    private static final int HAS_CONTENT_SIZE = 0x08;
+    private static final int HAS_CONTENT_CHECKSUM = 0x04;
+    private static final int OPTIONAL_FLAGS = HAS_BLOCK_CHECKSUMS | HAS_CONTENT_SIZE | HAS_CONTENT_CHECKSUM;
+    private static final int BLOCKS_OF_64_KB = 0x40;
+    private static final int STORED = 0x8000_0000;
+    private static final int HEADER_BYTES = 7;
+
+    /** Kafka's default level, for which it uses the fast compressor and not the high one. */
+    private static final int FAST_LEVEL = 9;
+
+    /** At best, each byte lengthens a match by 255. */
     private static final int MAX_EXPANSION = 255;
 
-    private final LZ4Factory lz4 = LZ4Factory.fastestInstance();
-    private final XXHash32 xxHash = XXHashFactory.fastestInstance().hash32();
+    private static final LZ4Factory LZ4 = fastestFactory();
+    private static final XXHash32 HASH = XXHashFactory.safeInstance().hash32();
 
-    @Override
-    public void compress(ByteBuf plain, ByteBuf out, int level) {
-        // As in Kafka, the default level stands for the fast compressor.
-        LZ4Compressor compressor =
-                level == 0 || level == USUAL_LEVEL ? lz4.fastCompressor() : lz4.highCompressor(level);
-        out.writeIntLE(MAGIC).writeByte(VERSION | INDEPENDENT_BLOCKS).writeByte(SMALLEST_SIZE_CODE << 4);
-        out.writeByte(hash(out.slice(out.writerIndex() - 2, 2)) >> 8);
-        while (plain.isReadable()) {
-            int plainBytes = Math.min(blockBytes(SMALLEST_SIZE_CODE), plain.readableBytes());
-            ByteBuf block = plain.readSlice(plainBytes);
-            int sizeAt = out.writerIndex();
-            ByteBuffer room = Codec.room(out.writeInt(0), compressor.maxCompressedLength(plainBytes));
-            ByteBuffer source = block.nioBuffer();
-            int size =
-                    compressor.compress(source, source.position(), plainBytes, room, room.position(), room.remaining());
-            if (size < plainBytes) {
-                Codec.advance(out.setIntLE(sizeAt, size), size);
-            } else {
-                out.setIntLE(sizeAt, plainBytes | STORED).writeBytes(block);
-            }
+    /** The library's own choice passes over the native code unless it was loaded by the system class loader. */
+    private static LZ4Factory fastestFactory() {
+        try {
+            return LZ4Factory.nativeInstance();
+        } catch (LinkageError | AssertionError noNativeLibrary) {
+            return LZ4Factory.safeInstance();
         }
-        out.writeInt(0);
     }
 
     @Override
-    public void decompress(ByteBuf compressed, ByteBuf out) throws IOException {
-        require(compressed.readIntLE() == MAGIC, "it is not an LZ4 frame");
-        int descriptorAt = compressed.readerIndex();
-        int flags = compressed.readUnsignedByte();
-        int sizeByte = compressed.readUnsignedByte();
-        require((flags & (VERSION_MASK | RESERVED_FLAGS)) == VERSION, "its version or flags are unknown");
-        require((flags & INDEPENDENT_BLOCKS) != 0, "its blocks depend on each other");
-        require((sizeByte & 0x8F) == 0 && sizeByte >> 4 >= SMALLEST_SIZE_CODE, "its block size is unknown");
-        compressed.skipBytes((flags & CONTENT_SIZE) != 0 ? Long.BYTES : 0);
-        int headerHash = hash(compressed.slice(descriptorAt, compressed.readerIndex() - descriptorAt));
-        require(compressed.readByte() == (byte) (headerHash >> 8), "its header's hash is wrong");
+    public void compress(ByteBuffer in, int level, Scratch out) {
+        LZ4Compressor compressor = level == Compression.DEFAULT_LEVEL || level == FAST_LEVEL
+                ? LZ4.fastCompressor()
+                : LZ4.highCompressor(level);
+        ByteBuffer header = out.room(HEADER_BYTES).putInt(Integer.reverseBytes(MAGIC));
+        int descriptor = header.position();
+        header.put((byte) VERSION_1_INDEPENDENT_BLOCKS).put((byte) BLOCKS_OF_64_KB);
+        header.put(descriptorChecksum(header, descriptor));
+        out.commit(HEADER_BYTES);
+        while (in.hasRemaining()) {
+            compressBlock(compressor, in, Math.min(in.remaining(), maxBlockBytes(BLOCKS_OF_64_KB)), out);
+        }
+        out.room(Integer.BYTES).putInt(0);
+        out.commit(Integer.BYTES);
+    }
 
-        int maxBlockBytes = blockBytes(sizeByte >> 4);
-        for (int word = compressed.readIntLE(); (word & ~STORED) != 0; word = compressed.readIntLE()) {
-            require((word & ~STORED) <= maxBlockBytes, "a block is larger than the frame allows");
-            ByteBuf block = compressed.readSlice(word & ~STORED);
-            require((flags & BLOCK_HASHES) == 0 || compressed.readIntLE() == hash(block), "a block's hash is wrong");
-            if ((word & STORED) != 0) {
-                Codec.room(out, block.readableBytes());
-                out.writeBytes(block);
-            } else {
-                decompressBlock(block.nioBuffer(), out, maxBlockBytes);
+    private static void compressBlock(LZ4Compressor compressor, ByteBuffer in, int length, Scratch out) {
+        int bound = compressor.maxCompressedLength(length);
+        ByteBuffer room = out.room(Integer.BYTES + bound);
+        int start = room.position() + Integer.BYTES;
+        int size = compressor.compress(in, in.position(), length, room, start, bound);
+        if (size < length) {
+            room.putInt(Integer.reverseBytes(size));
+        } else {
+            size = length;
+            room.putInt(Integer.reverseBytes(size | STORED)).put(start, in, in.position(), length);
+        }
+        in.position(in.position() + length);
+        out.commit(Integer.BYTES + size);
+    }
+
+    @Override
+    public void decompress(ByteBuffer in, Scratch out) throws IOException {
+        if (in.order(ByteOrder.LITTLE_ENDIAN).getInt() != MAGIC) {
+            throw new IOException("the magic number is wrong");
+        }
+        int descriptor = in.position();
+        int flags = in.get();
+        int blockSizeCode = in.get();
+        if ((flags & ~OPTIONAL_FLAGS) != VERSION_1_INDEPENDENT_BLOCKS || (blockSizeCode & ~0x30) != BLOCKS_OF_64_KB) {
+            throw new IOException("the frame must be of version 1, with independent blocks and no dictionary");
+        }
+        if ((flags & HAS_CONTENT_SIZE) != 0) {
+            in.getLong();
+        }
+        if (descriptorChecksum(in, descriptor) != in.get()) {
+            throw new IOException("the header's checksum is wrong");
+        }
+        for (int header = in.getInt(); (header & ~STORED) != 0; header = in.getInt()) {
+            ByteBuffer block = Codec.take(in, header & ~STORED);
+            if ((flags & HAS_BLOCK_CHECKSUMS) != 0 && in.getInt() != HASH.hash(block, 0, block.limit(), 0)) {
+                throw new IOException("a block's checksum is wrong");
             }
+            decompressBlock(block, (header & STORED) != 0, maxBlockBytes(blockSizeCode), out);
         }
-        // The batch's own checksum covers the content already.
-        compressed.skipBytes((flags & CONTENT_HASH) != 0 ? Integer.BYTES : 0);
-        require(!compressed.isReadable(), "bytes follow the frame");
-    }
-
-    private void decompressBlock(ByteBuffer block, ByteBuf out, int maxBlockBytes) {
-        ByteBuffer room = Codec.room(out, (int) Math.min(maxBlockBytes, (long) block.remaining() * MAX_EXPANSION));
-        Codec.advance(
-                out,
-                lz4.safeDecompressor()
-                        .decompress(
-                                block, block.position(), block.remaining(), room, room.position(), room.remaining()));
-    }
-
-    private int hash(ByteBuf bytes) {
-        return xxHash.hash(bytes.nioBuffer(), 0);
-    }
-
-    private static int blockBytes(int sizeCode) {
-        return 1 << (2 * sizeCode + 8);
-    }
-
-    private static void require(boolean condition, String otherwise) throws IOException {
-        if (!condition) {
-            throw new IOException(otherwise);
+        // Kafka does not verify the content's checksum either: the batch has its own.
+        if (in.remaining() != ((flags & HAS_CONTENT_CHECKSUM) != 0 ? Integer.BYTES : 0)) {
+            throw new IOException("the frame does not end where the batch does");
         }
+    }
+
+    private static void decompressBlock(ByteBuffer block, boolean stored, int maxBytes, Scratch out)
+            throws IOException {
+        int size = block.remaining();
+        if (size > maxBytes) {
+            throw new IOException("a block is larger than the frame allows");
+        }
+        if (stored) {
+            out.write(block);
+            return;
+        }
+        int bound = Math.min(maxBytes, size * MAX_EXPANSION);
+        ByteBuffer room = out.room(bound);
+        try {
+            out.commit(LZ4.safeDecompressor().decompress(block, 0, size, room, room.position(), bound));
+        } catch (LZ4Exception e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    private static int maxBlockBytes(int blockSizeCode) {
+        return 1 << (8 + 2 * (blockSizeCode >> 4));
+    }
+
+    /** The checksum of the bytes from a start up to the buffer's position. */
+    private static byte descriptorChecksum(ByteBuffer frame, int start) {
+        return (byte) (HASH.hash(frame, start, frame.position() - start, 0) >> 8);
     }
 }

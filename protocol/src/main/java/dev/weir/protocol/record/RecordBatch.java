@@ -24,11 +24,12 @@ public final class RecordBatch {
 
     public static final long NO_TIMESTAMP = -1;
     public static final long NO_PRODUCER_ID = -1;
+    public static final int NO_SEQUENCE = -1;
 
-    static final int CODEC_MASK = 0x07;
-    static final int LOG_APPEND_TIME_FLAG = 0x08;
     static final int TRANSACTIONAL_FLAG = 0x10;
     static final int CONTROL_FLAG = 0x20;
+    private static final int CODEC_MASK = 0x07;
+    private static final int LOG_APPEND_TIME_FLAG = 0x08;
 
     private static final int BASE_OFFSET = 0;
     private static final int LENGTH = 8;
@@ -100,6 +101,12 @@ public final class RecordBatch {
         return (sequence + records) & Integer.MAX_VALUE;
     }
 
+    /** The sequence number of the last record, or {@link #NO_SEQUENCE}. */
+    public static int lastSequence(ByteBuf buffer, int batch) {
+        int first = baseSequence(buffer, batch);
+        return first < 0 ? NO_SEQUENCE : sequenceAfter(first, lastOffsetDelta(buffer, batch));
+    }
+
     public static Compression compression(ByteBuf buffer, int batch) {
         return Compression.forId(attributes(buffer, batch) & CODEC_MASK);
     }
@@ -116,9 +123,12 @@ public final class RecordBatch {
         return (attributes(buffer, batch) & CONTROL_FLAG) != 0;
     }
 
-    /** All of the batch must be in the buffer. */
+    /** Whether the batch is intact. One that claims less than a header, or more than the buffer holds, is not. */
     public static boolean checksumMatches(ByteBuf buffer, int batch) {
-        return buffer.getInt(batch + CHECKSUM) == checksum(buffer, batch);
+        int size = sizeInBytes(buffer, batch);
+        return size >= HEADER_BYTES
+                && size <= buffer.capacity() - batch
+                && buffer.getInt(batch + CHECKSUM) == checksum(buffer, batch);
     }
 
     public static void setBaseOffset(ByteBuf buffer, int batch, long offset) {
@@ -137,6 +147,11 @@ public final class RecordBatch {
         buffer.setInt(batch + CHECKSUM, checksum(buffer, batch));
     }
 
+    /** An unretained view of all that follows the header. */
+    static ByteBuf storedRecords(ByteBuf buffer, int batch) {
+        return buffer.slice(batch + HEADER_BYTES, sizeInBytes(buffer, batch) - HEADER_BYTES);
+    }
+
     /** Completes a batch that ends at the buffer's writer index: its codec, length and checksum. */
     static void seal(ByteBuf buffer, int batch, Compression codec) {
         buffer.setShort(batch + ATTRIBUTES, (attributes(buffer, batch) & ~CODEC_MASK) | codec.id());
@@ -150,6 +165,7 @@ public final class RecordBatch {
 
     private static int checksum(ByteBuf buffer, int batch) {
         CRC32C crc = new CRC32C();
+        // Not Netty's cached view, because other threads may be using the rest of the buffer.
         crc.update(buffer.nioBuffer(batch + ATTRIBUTES, sizeInBytes(buffer, batch) - ATTRIBUTES));
         return (int) crc.getValue();
     }

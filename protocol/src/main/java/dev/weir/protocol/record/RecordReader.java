@@ -10,8 +10,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Steps through one batch's records, in any codec, checking their framing. Keys and values are views that last until it
- * is closed. All numbers but the attributes are zigzag varints, and a length of -1 means null:
+ * Steps through one batch's records, in any codec, checking their framing. It belongs to one thread. Keys and values are
+ * unretained views that last until it is closed.
+ *
+ * <p>All numbers but the attributes are zigzag varints, and a length of -1 means null:
  *
  * <pre>
  * length, int8 attributes, timestamp delta, offset delta, key length, key, value length, value,
@@ -19,14 +21,22 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class RecordReader implements AutoCloseable {
-    private static final int MAX_VARLONG_SHIFT = 63;
+    private static final int MAX_VARINT_BYTES = 5;
+    private static final int MAX_VARLONG_BYTES = 10;
 
+    /** Holds the plain records: the caller's buffer, or one of our own if the batch is compressed. */
     private final ByteBuf records;
+
+    private final int recordsPosition;
+    /** The plain records alone. Unlike a {@link ByteBuf}, it checks no reference count for each byte. */
     private final ByteBuffer bytes;
+
     private final long baseOffset;
     private final long baseTimestamp;
+    private final long maxTimestamp;
     private final boolean logAppendTime;
     private final int count;
+    private boolean ownsRecords;
 
     private int index = -1;
     private int position;
@@ -35,43 +45,57 @@ public final class RecordReader implements AutoCloseable {
 
     private int recordBytes;
     private long timestampDelta;
-    private int offsetDelta;
+    private long offsetDelta;
     private int keyPosition;
     private int keyBytes;
     private int valuePosition;
     private int valueBytes;
     private int headersPosition;
 
-    /** All of the batch must be in the buffer. */
+    /** All of the batch must be in the buffer, which must outlive this reader. The checksum is not verified. */
     public RecordReader(ByteBuf buffer, int batch) {
-        this.baseOffset = RecordBatch.baseOffset(buffer, batch);
-        this.logAppendTime = RecordBatch.hasLogAppendTime(buffer, batch);
-        this.baseTimestamp =
-                logAppendTime ? RecordBatch.maxTimestamp(buffer, batch) : RecordBatch.baseTimestamp(buffer, batch);
-        this.count = RecordBatch.recordCount(buffer, batch);
-        this.records = Compression.plainRecords(buffer, batch);
-        this.bytes = records.nioBuffer().slice();
+        baseOffset = RecordBatch.baseOffset(buffer, batch);
+        baseTimestamp = RecordBatch.baseTimestamp(buffer, batch);
+        maxTimestamp = RecordBatch.maxTimestamp(buffer, batch);
+        logAppendTime = RecordBatch.hasLogAppendTime(buffer, batch);
+        count = RecordBatch.recordCount(buffer, batch);
+        Compression compression = RecordBatch.compression(buffer, batch);
+        int length = RecordBatch.sizeInBytes(buffer, batch) - RecordBatch.HEADER_BYTES;
+        // Compaction leaves batches that are a header alone, whatever codec it names.
+        ownsRecords = compression != Compression.NONE && length > 0;
+        if (ownsRecords) {
+            records = compression.decompress(RecordBatch.storedRecords(buffer, batch));
+            recordsPosition = 0;
+            length = records.readableBytes();
+        } else {
+            records = buffer;
+            recordsPosition = batch + RecordBatch.HEADER_BYTES;
+        }
+        ByteBuffer view = records.nioBuffer(recordsPosition, length);
+        bytes = view.position() == 0 ? view : view.slice();
     }
 
     /** Moves to the next record, and returns false after the last. */
     public boolean next() {
         position = end;
-        if (index + 1 >= count) {
-            if (position < bytes.limit()) {
-                throw invalid("The batch claims " + count + " records, but bytes follow the last of them");
-            }
-            return false;
+        boolean claimsMore = index + 1 < count;
+        if (claimsMore != (position < bytes.limit())) {
+            throw wrongCount();
         }
-        index++;
-        if (position == bytes.limit()) {
-            throw invalid("The batch claims " + count + " records, but has " + index);
+        if (claimsMore) {
+            index++;
+            readRecord();
         }
+        return claimsMore;
+    }
+
+    private void readRecord() {
         end = bytes.limit();
         recordBytes = readLength(0);
         end = position + recordBytes;
         position++;
-        timestampDelta = readVarlong();
-        offsetDelta = readVarint();
+        timestampDelta = readVarint(MAX_VARLONG_BYTES);
+        offsetDelta = readVarint(MAX_VARINT_BYTES);
         keyBytes = readLength(-1);
         keyPosition = skip(keyBytes);
         valueBytes = readLength(-1);
@@ -82,9 +106,8 @@ public final class RecordReader implements AutoCloseable {
             skip(readLength(-1));
         }
         if (position != end) {
-            throw invalid("Record " + index + " is shorter than its length says");
+            throw malformed("is shorter than its length says");
         }
-        return true;
     }
 
     /** The record's place in the batch, from 0. */
@@ -96,10 +119,16 @@ public final class RecordReader implements AutoCloseable {
         return baseOffset + offsetDelta;
     }
 
+    /** The broker's time if the batch has that, and otherwise the producer's. */
     public long timestamp() {
-        return logAppendTime ? baseTimestamp : baseTimestamp + timestampDelta;
+        return logAppendTime ? maxTimestamp : createTime();
     }
 
+    long createTime() {
+        return baseTimestamp + timestampDelta;
+    }
+
+    /** The record's size before compression, without its length. */
     public int sizeInBytes() {
         return recordBytes;
     }
@@ -125,7 +154,7 @@ public final class RecordReader implements AutoCloseable {
         List<Header> headers = new ArrayList<>(headerCount);
         while (headers.size() < headerCount) {
             int nameBytes = readLength(0);
-            String name = records.toString(skip(nameBytes), nameBytes, StandardCharsets.UTF_8);
+            String name = records.toString(recordsPosition + skip(nameBytes), nameBytes, StandardCharsets.UTF_8);
             int contentBytes = readLength(-1);
             headers.add(new Header(name, view(skip(contentBytes), contentBytes)));
         }
@@ -134,11 +163,14 @@ public final class RecordReader implements AutoCloseable {
 
     @Override
     public void close() {
-        records.release();
+        if (ownsRecords) {
+            ownsRecords = false;
+            records.release();
+        }
     }
 
     private @Nullable ByteBuf view(int start, int length) {
-        return length < 0 ? null : records.slice(start, length);
+        return length < 0 ? null : records.slice(recordsPosition + start, length);
     }
 
     /** Passes over so many bytes, or none for null, and returns where they start. */
@@ -149,36 +181,50 @@ public final class RecordReader implements AutoCloseable {
     }
 
     private int readLength(int lowest) {
-        int length = readVarint();
+        long length = readVarint(MAX_VARINT_BYTES);
         if (length < lowest || length > end - position) {
-            throw invalid(
-                    "Record " + index + " has a length of " + length + " where " + (end - position) + " bytes remain");
+            throw wrongLength(length);
         }
-        return length;
+        return (int) length;
     }
 
-    private int readVarint() {
-        int start = position;
-        long value = readVarlong();
-        if (value != (int) value || position - start > 5) {
-            throw invalid("Record " + index + " has a number that does not fit 32 bits");
+    /** Nearly all numbers take one byte or two, and this part is small enough to be inlined. */
+    private long readVarint(int maxBytes) {
+        int at = position;
+        int zigzag = at < end ? bytes.get(at++) : -1;
+        if (zigzag < 0) {
+            int second = at < end ? bytes.get(at++) : -1;
+            if (second < 0) {
+                return readAnyVarint(maxBytes);
+            }
+            zigzag = (zigzag & 0x7F) | (second << 7);
         }
-        return (int) value;
+        position = at;
+        return (zigzag >>> 1) ^ -(zigzag & 1);
     }
 
-    private long readVarlong() {
+    private long readAnyVarint(int maxBytes) {
         long zigzag = 0;
-        for (int shift = 0; shift <= MAX_VARLONG_SHIFT && position < end; shift += 7) {
+        for (int i = 0; i < maxBytes && position < end; i++) {
             byte next = bytes.get(position++);
-            zigzag |= (long) (next & 0x7F) << shift;
+            zigzag |= (long) (next & 0x7F) << (7 * i);
             if (next >= 0) {
                 return (zigzag >>> 1) ^ -(zigzag & 1);
             }
         }
-        throw invalid("Record " + index + " has a number that does not end");
+        throw malformed("has a number that does not end");
     }
 
-    private static ApiException invalid(String message) {
-        return new ApiException(ErrorCode.INVALID_RECORD, message);
+    private ApiException wrongCount() {
+        String found = position < bytes.limit() ? "bytes follow the last of them" : "has " + (index + 1);
+        return new ApiException(ErrorCode.INVALID_RECORD, "The batch claims " + count + " records, but " + found);
+    }
+
+    private ApiException wrongLength(long length) {
+        return malformed("has a length of " + length + " where " + (end - position) + " bytes remain");
+    }
+
+    private ApiException malformed(String problem) {
+        return new ApiException(ErrorCode.INVALID_RECORD, "Record " + index + " " + problem);
     }
 }

@@ -1,65 +1,67 @@
 package dev.weir.protocol.record;
 
-import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.xerial.snappy.Snappy;
 
 /**
- * Reads one raw snappy block, as librdkafka sends, or xerial's framing, as Java clients do. Writes the framing.
+ * Snappy, which librdkafka sends as one raw block and the Java client in xerial's framing. It writes the latter.
  *
  * <pre>
- * 8 bytes of magic, int32 version, int32 oldest compatible version, then blocks: int32 size, raw block
+ * 8 bytes  82 'SNAPPY' 00
+ * int32    version, int32 oldest compatible version
+ * int32    size of a block, the block, and so on      all big-endian
  * </pre>
  */
 final class SnappyCodec implements Codec {
-    private static final long MAGIC = 0x82534E4150505900L;
-    private static final int HEADER_BYTES = 16;
+    private static final long MAGIC = 0x82_53_4E_41_50_50_59_00L;
     private static final int VERSION = 1;
+    private static final int HEADER_BYTES = 16;
     private static final int BLOCK_BYTES = 32 << 10;
-    /** The densest element is a copy of 64 bytes, written in 3. */
+
+    /** At best, three bytes stand for a copy of 64. */
     private static final int MAX_EXPANSION = 22;
 
     @Override
-    public void compress(ByteBuf plain, ByteBuf out, int level) throws IOException {
-        out.writeLong(MAGIC).writeInt(VERSION).writeInt(VERSION);
-        while (plain.isReadable()) {
-            ByteBuf block = plain.readSlice(Math.min(BLOCK_BYTES, plain.readableBytes()));
-            int sizeAt = out.writerIndex();
-            out.writeInt(0);
-            int size = Snappy.compress(
-                    block.nioBuffer(), Codec.room(out, Snappy.maxCompressedLength(block.readableBytes())));
-            Codec.advance(out.setInt(sizeAt, size), size);
+    public void compress(ByteBuffer in, int level, Scratch out) throws IOException {
+        out.room(HEADER_BYTES).putLong(MAGIC).putInt(VERSION).putInt(VERSION);
+        out.commit(HEADER_BYTES);
+        while (in.hasRemaining()) {
+            ByteBuffer block = Codec.take(in, Math.min(in.remaining(), BLOCK_BYTES));
+            ByteBuffer room = out.room(Integer.BYTES + Snappy.maxCompressedLength(block.remaining()));
+            int start = room.position();
+            int size = Snappy.compress(block, room.position(start + Integer.BYTES));
+            room.putInt(start, size);
+            out.commit(Integer.BYTES + size);
         }
     }
 
     @Override
-    public void decompress(ByteBuf compressed, ByteBuf out) throws IOException {
-        if (!startsWithHeader(compressed)) {
-            decompressBlock(compressed, out);
+    public void decompress(ByteBuffer in, Scratch out) throws IOException {
+        if (!atHeader(in)) {
+            decompressBlock(in, out);
             return;
         }
-        while (compressed.isReadable()) {
-            if (startsWithHeader(compressed)) {
-                compressed.skipBytes(HEADER_BYTES);
-            } else {
-                decompressBlock(compressed.readSlice(compressed.readInt()), out);
+        while (in.hasRemaining()) {
+            if (!atHeader(in)) {
+                decompressBlock(Codec.take(in, in.getInt()), out);
+            } else if (Codec.take(in, HEADER_BYTES).getInt(Long.BYTES) < VERSION) {
+                throw new IOException("the framing's version is not valid");
             }
         }
     }
 
-    private static boolean startsWithHeader(ByteBuf bytes) {
-        return bytes.readableBytes() >= HEADER_BYTES && bytes.getLong(bytes.readerIndex()) == MAGIC;
+    private static boolean atHeader(ByteBuffer in) {
+        return in.remaining() >= HEADER_BYTES && in.getLong(in.position()) == MAGIC;
     }
 
-    private static void decompressBlock(ByteBuf block, ByteBuf out) throws IOException {
-        ByteBuffer bytes = block.nioBuffer();
-        int size = Snappy.uncompressedLength(bytes);
-        if (size < 0 || size / MAX_EXPANSION > bytes.remaining()) {
-            throw new IOException("a block claims more bytes than it could hold");
+    private static void decompressBlock(ByteBuffer block, Scratch out) throws IOException {
+        // The library writes as much as the block claims, without looking at the room it is given.
+        int size = Snappy.uncompressedLength(block);
+        if (size < 0 || size > (long) block.remaining() * MAX_EXPANSION) {
+            throw new IOException("a block claims more than it can hold");
         }
-        if (size > 0) {
-            Codec.advance(out, Snappy.uncompress(bytes, Codec.room(out, size)));
-        }
+        out.checkFits(size);
+        out.commit(Snappy.uncompress(block, out.room(Math.max(size, 1))));
     }
 }

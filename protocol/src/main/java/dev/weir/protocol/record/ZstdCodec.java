@@ -3,36 +3,65 @@ package dev.weir.protocol.record;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
-import io.netty.buffer.ByteBuf;
+import com.github.luben.zstd.ZstdException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
-/** Each thread keeps its native contexts, which cost more to make than a small batch does to process. */
+/** Zstandard frames. They are decoded as a stream, because the Java client's do not state their size. */
 final class ZstdCodec implements Codec {
-    private static final int MIN_STEP_BYTES = 32 << 10;
-    private static final ThreadLocal<ZstdCompressCtx> COMPRESSOR = ThreadLocal.withInitial(ZstdCompressCtx::new);
-    private static final ThreadLocal<ZstdDecompressCtx> DECOMPRESSOR = ThreadLocal.withInitial(ZstdDecompressCtx::new);
+    private static final int MAX_KEPT_WINDOW_BYTES = 2 << 20;
+
+    private @Nullable ZstdCompressCtx compressor;
+    private @Nullable ZstdDecompressCtx decompressor;
 
     @Override
-    public void compress(ByteBuf plain, ByteBuf out, int level) {
-        ByteBuffer room = Codec.room(out, Math.toIntExact(Zstd.compressBound(plain.readableBytes())));
-        Codec.advance(out, COMPRESSOR.get().setLevel(level).compress(room, plain.nioBuffer()));
+    public void compress(ByteBuffer in, int level, Scratch out) {
+        if (compressor == null) {
+            compressor = new ZstdCompressCtx();
+        }
+        ByteBuffer room = out.room(Math.toIntExact(Zstd.compressBound(in.remaining())));
+        out.commit(compressor.setLevel(level).compress(room, in));
     }
 
     @Override
-    public void decompress(ByteBuf compressed, ByteBuf out) throws IOException {
-        ZstdDecompressCtx context = DECOMPRESSOR.get();
-        context.reset();
-        ByteBuffer source = compressed.nioBuffer();
-        boolean frameEnded = false;
-        while (source.hasRemaining() || !frameEnded) {
-            int step = Math.min(out.maxWritableBytes(), Math.max(MIN_STEP_BYTES, out.writableBytes()));
-            ByteBuffer room = Codec.room(out, Math.max(1, step));
-            frameEnded = context.decompressDirectByteBufferStream(room, source);
-            Codec.advance(out, step - room.remaining());
-            if (!frameEnded && !source.hasRemaining() && room.hasRemaining()) {
-                throw new IOException("it ends inside a frame");
+    public void decompress(ByteBuffer in, Scratch out) throws IOException {
+        if (decompressor == null) {
+            decompressor = new ZstdDecompressCtx();
+        }
+        decompressor.reset();
+        try {
+            boolean frameEnded = false;
+            while (!frameEnded || in.hasRemaining()) {
+                ByteBuffer room = out.room(Scratch.STEP_BYTES);
+                frameEnded = decompressor.decompressDirectByteBufferStream(room, in);
+                out.commit(room.position() - out.size());
+                if (!frameEnded && !in.hasRemaining() && room.hasRemaining()) {
+                    throw new IOException("the data ends early");
+                }
             }
+        } catch (ZstdException e) {
+            throw new IOException(e.getMessage(), e);
+        } finally {
+            // The context keeps a window of what it decoded, which must not stay large while it is idle.
+            if (out.size() > MAX_KEPT_WINDOW_BYTES) {
+                closeDecompressor();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        closeDecompressor();
+        if (compressor != null) {
+            compressor.close();
+        }
+    }
+
+    private void closeDecompressor() {
+        if (decompressor != null) {
+            decompressor.close();
+            decompressor = null;
         }
     }
 }
