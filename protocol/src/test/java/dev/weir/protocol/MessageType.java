@@ -56,11 +56,14 @@ record MessageType(String ourName, BiFunction<ByteBuf, Short, Message> reader, S
     }
 
     Message newOurs() throws ReflectiveOperationException {
-        return (Message) Class.forName(ourName).getConstructor().newInstance();
+        return Class.forName(ourName).asSubclass(Message.class).getConstructor().newInstance();
     }
 
     ApiMessage newKafkas() throws ReflectiveOperationException {
-        return (ApiMessage) Class.forName(kafkaName).getConstructor().newInstance();
+        return Class.forName(kafkaName)
+                .asSubclass(ApiMessage.class)
+                .getConstructor()
+                .newInstance();
     }
 
     ApiMessage readWithKafka(byte[] bytes, short version) throws ReflectiveOperationException {

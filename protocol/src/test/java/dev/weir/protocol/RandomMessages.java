@@ -1,6 +1,7 @@
 package dev.weir.protocol;
 
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -71,7 +72,7 @@ final class RandomMessages {
         };
     }
 
-    private TreeMap<Integer, Object> taggedFields(TaggedFields type) {
+    private Map<Integer, Object> taggedFields(TaggedFields type) {
         TreeMap<Integer, Object> values = new TreeMap<>();
         new TreeMap<>(type.fields()).forEach((tag, field) -> {
             if (random.nextBoolean()) {

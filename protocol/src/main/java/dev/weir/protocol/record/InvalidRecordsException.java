@@ -8,7 +8,7 @@ import java.util.List;
 public final class InvalidRecordsException extends ApiException {
     private static final long serialVersionUID = 1;
 
-    /** @param index the record's place in its batch */
+    /** One such record, by its place in its batch. */
     public record Offender(int index, ErrorCode error, String reason) {}
 
     private final transient List<Offender> offenders;

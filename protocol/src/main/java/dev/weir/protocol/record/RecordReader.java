@@ -191,9 +191,9 @@ public final class RecordReader implements AutoCloseable {
     /** Nearly all numbers take one byte or two, and this part is small enough to be inlined. */
     private long readVarint(int maxBytes) {
         int at = position;
-        int zigzag = at < end ? bytes.get(at++) : -1;
+        long zigzag = at < end ? bytes.get(at++) : -1;
         if (zigzag < 0) {
-            int second = at < end ? bytes.get(at++) : -1;
+            long second = at < end ? bytes.get(at++) : -1;
             if (second < 0) {
                 return readAnyVarint(maxBytes);
             }

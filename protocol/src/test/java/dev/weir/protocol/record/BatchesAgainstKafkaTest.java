@@ -141,8 +141,10 @@ class BatchesAgainstKafkaTest {
         assertThat(RecordBatch.lastSequence(batch, at)).isZero();
         assertThat(RecordBatch.recordCount(batch, at)).isEqualTo(3);
         try (RecordReader reader = new RecordReader(batch, at)) {
-            assertThat(reader.next() && reader.next()).isTrue();
-            assertThat(reader.offset()).isEqualTo(1001);
+            for (long offset = 1000; offset <= 1002; offset++) {
+                assertThat(reader.next()).isTrue();
+                assertThat(reader.offset()).isEqualTo(offset);
+            }
         }
     }
 

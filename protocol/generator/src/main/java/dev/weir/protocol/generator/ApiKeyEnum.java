@@ -8,7 +8,14 @@ import java.util.function.Function;
 
 /** Emits the enum of APIs. It finds classes by {@code switch}, so that only those in use are ever loaded. */
 final class ApiKeyEnum {
-    private static final String TEMPLATE = """
+    private ApiKeyEnum() {}
+
+    static String generate(String packageName, String messagePackage, List<Schema> requests) {
+        List<Schema> apis = requests.stream()
+                .sorted(Comparator.comparingInt(api -> api.apiKey().orElseThrow()))
+                .toList();
+        Source source = new Source(packageName);
+        source.line("""
             import %s.*;
             import io.netty.buffer.ByteBuf;
             import org.jspecify.annotations.Nullable;
@@ -90,21 +97,12 @@ final class ApiKeyEnum {
                     };
                 }
             }
-            """;
-
-    private ApiKeyEnum() {}
-
-    static String generate(String packageName, String messagePackage, List<Schema> requests) {
-        List<Schema> apis = requests.stream()
-                .sorted(Comparator.comparingInt(api -> api.apiKey().orElseThrow()))
-                .toList();
-        Source source = new Source(packageName);
-        source.line(TEMPLATE.formatted(
-                messagePackage,
-                apis.stream().map(ApiKeyEnum::constant).collect(joining("\n")),
-                cases(apis, Schema::apiConstant),
-                cases(apis, api -> api.apiName() + "Request.read(in, version)"),
-                cases(apis, api -> api.apiName() + "Response.read(in, version)")));
+            """.formatted(
+                        messagePackage,
+                        apis.stream().map(ApiKeyEnum::constant).collect(joining("\n")),
+                        cases(apis, Schema::apiConstant),
+                        cases(apis, api -> api.apiName() + "Request.read(in, version)"),
+                        cases(apis, api -> api.apiName() + "Response.read(in, version)")));
         return source.toString();
     }
 

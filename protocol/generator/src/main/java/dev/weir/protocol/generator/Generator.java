@@ -23,11 +23,6 @@ import java.util.stream.Stream;
  */
 public final class Generator {
     private static final String KAFKA_LIST = "from-kafka.txt";
-    private static final String PACKAGE_INFO = """
-            /** Message classes, generated from schemas. */
-            @org.jspecify.annotations.NullMarked
-            package %s;
-            """;
 
     private final Path output;
     private final Set<Path> generated = new HashSet<>();
@@ -66,7 +61,11 @@ public final class Generator {
             write(messagePackage, schema.name(), MessageClass.generate(messagePackage, schema));
         }
         if (!schemas.isEmpty()) {
-            write(messagePackage, "package-info", PACKAGE_INFO.formatted(messagePackage));
+            write(messagePackage, "package-info", """
+            /** Message classes, generated from schemas. */
+            @org.jspecify.annotations.NullMarked
+            package %s;
+            """.formatted(messagePackage));
         }
         List<Schema> requests = schemas.stream().filter(Schema::isRequest).toList();
         if (!requests.isEmpty()) {

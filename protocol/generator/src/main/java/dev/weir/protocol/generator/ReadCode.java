@@ -46,19 +46,24 @@ record ReadCode(Source source, Schema schema, Struct struct) {
     }
 
     private void emitList(Field field, Type element) {
-        String header = "private static %s %s(MessageReader in, short version)";
-        source.member(header.formatted(field.declaredType(), listMethod(field)), () -> {
-            source.line("int count = in.readListCount(%s, %s, %d);"
-                    .formatted(field.flexibleCondition(), field.nullableCondition(), minElementBytes(field, element)));
-            if (field.isNullable()) {
-                source.block("if (count < 0)", () -> source.line("return null;"));
-            }
-            source.line(field.type().javaName() + " list = new ArrayList<>(count);");
-            source.block(
-                    "for (int i = 0; i < count; i++)",
-                    () -> source.line("list.add(" + value(field, element, Versions.NEVER) + ");"));
-            source.line("return list;");
-        });
+        source.member(
+                "private static %s %s(MessageReader in, short version)"
+                        .formatted(field.declaredType(), listMethod(field)),
+                () -> {
+                    source.line("int count = in.readListCount(%s, %s, %d);"
+                            .formatted(
+                                    field.flexibleCondition(),
+                                    field.nullableCondition(),
+                                    minElementBytes(field, element)));
+                    if (field.isNullable()) {
+                        source.block("if (count < 0)", () -> source.line("return null;"));
+                    }
+                    source.line(field.type().javaName() + " list = new ArrayList<>(count);");
+                    source.block(
+                            "for (int i = 0; i < count; i++)",
+                            () -> source.line("list.add(" + value(field, element, Versions.NEVER) + ");"));
+                    source.line("return list;");
+                });
     }
 
     private static int minElementBytes(Field field, Type element) {

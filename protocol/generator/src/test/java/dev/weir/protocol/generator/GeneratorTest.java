@@ -65,10 +65,12 @@ class GeneratorTest {
     }
 
     private Path writeSchema(String name, String fields) throws IOException {
-        String json =
-                "{'type': 'data', 'name': '%s', 'validVersions': '0-1', 'flexibleVersions': '1+', 'fields': [%s]}";
         Path file = Files.createDirectories(schemas.resolve("log")).resolve(name + ".json");
-        return Files.writeString(file, json.formatted(name, fields).replace('\'', '"'));
+        return Files.writeString(
+                file,
+                "{'type': 'data', 'name': '%s', 'validVersions': '0-1', 'flexibleVersions': '1+', 'fields': [%s]}"
+                        .formatted(name, fields)
+                        .replace('\'', '"'));
     }
 
     private void generate() throws IOException {
