@@ -18,6 +18,7 @@ import java.net.ConnectException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Peer links over TCP. They arrive on the clients' port, so that a broker needs only one. Safe on any thread. */
 public final class SocketTransport implements PeerTransport, Takeover {
@@ -25,16 +26,17 @@ public final class SocketTransport implements PeerTransport, Takeover {
     private final Sockets sockets;
     private final String clusterId;
     private final BrokerInfo self;
-    private final byte[] secret;
+    private final Supplier<byte[]> secret;
     private final MemoryBudget handshakeMemory = new MemoryBudget(Long.MAX_VALUE);
     private final Map<String, Function<PeerLink, PeerLink.Listener>> services = new ConcurrentHashMap<>();
 
-    public SocketTransport(Platform platform, Sockets sockets, String clusterId, BrokerInfo self, byte[] secret) {
+    public SocketTransport(
+            Platform platform, Sockets sockets, String clusterId, BrokerInfo self, Supplier<byte[]> secret) {
         this.platform = platform;
         this.sockets = sockets;
         this.clusterId = clusterId;
         this.self = self;
-        this.secret = secret.clone();
+        this.secret = secret;
     }
 
     @Override
@@ -63,7 +65,7 @@ public final class SocketTransport implements PeerTransport, Takeover {
                                 : cause))
                 .compose(channel -> {
                     channel.limitFrames(handshakeMemory, Handshake.MAX_FRAME_BYTES);
-                    return new Dialler(channel, secret, hello, listener).start();
+                    return new Dialler(channel, secret.get(), hello, listener).start();
                 }));
     }
 
@@ -100,7 +102,7 @@ public final class SocketTransport implements PeerTransport, Takeover {
             Handshake.refuse(channel, "it has no such service or loop", false);
         } else {
             Challenge challenge = new Challenge().version(version).nonce(Handshake.nonce(platform.random()));
-            Handshake handshake = new Handshake(secret, helloAsSent, Handshake.bytesOf(challenge));
+            Handshake handshake = new Handshake(secret.get(), helloAsSent, Handshake.bytesOf(challenge));
             Loop loop = hello.loop == CONTROL_LOOP
                     ? platform.controlLoop()
                     : platform.loops().get(hello.loop);

@@ -140,7 +140,7 @@ public final class VertxPlatform implements Platform, AutoCloseable {
             try {
                 task.run();
             } catch (RuntimeException | Error e) {
-                halt("a task failed on " + Thread.currentThread().getName(), e);
+                halt("A task failed on " + Thread.currentThread().getName(), e);
             }
         };
     }

@@ -112,7 +112,7 @@ class SocketTransportTest {
         TestServer server = server();
         BrokerInfo info = info(id, incarnation, server.port());
         SocketTransport transport =
-                new SocketTransport(server.platform, server.sockets, clusterId, info, secret.getBytes(UTF_8));
+                new SocketTransport(server.platform, server.sockets, clusterId, info, () -> secret.getBytes(UTF_8));
         transport.serve(Service.REPLICATION, this::recorder);
         server.serve(key -> null, transport);
         return new Peer(server, info, transport);
