@@ -19,6 +19,7 @@ import dev.weir.protocol.message.DescribeConfigsResponse.DescribeConfigsResult;
 import dev.weir.protocol.message.DescribeConfigsResponse.DescribeConfigsSynonym;
 import io.vertx.core.Future;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -34,7 +35,7 @@ final class DescribeConfigsHandler implements ApiHandler<DescribeConfigsRequest>
     public Future<DescribeConfigsResponse> handle(DescribeConfigsRequest request, Caller caller) {
         ClusterView view = cluster.view();
         DescribeConfigsResponse response = new DescribeConfigsResponse();
-        for (DescribeConfigsResource resource : request.resources) {
+        for (DescribeConfigsResource resource : new LinkedHashSet<>(request.resources)) {
             DescribeConfigsResult result = new DescribeConfigsResult()
                     .resourceType(resource.resourceType)
                     .resourceName(resource.resourceName);

@@ -33,7 +33,7 @@ public final class GroupApis {
 
         MembershipHandlers members = new MembershipHandlers(coordinator);
         registry.register(ApiKey.JOIN_GROUP, JoinGroupRequest.class, members::join);
-        registry.register(ApiKey.SYNC_GROUP, SyncGroupRequest.class, (request, caller) -> members.sync(request));
+        registry.register(ApiKey.SYNC_GROUP, SyncGroupRequest.class, members::sync);
         registry.register(ApiKey.HEARTBEAT, HeartbeatRequest.class, (request, caller) -> members.heartbeat(request));
         registry.register(ApiKey.LEAVE_GROUP, LeaveGroupRequest.class, members::leave);
 

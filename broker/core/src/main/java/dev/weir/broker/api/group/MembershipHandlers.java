@@ -20,6 +20,7 @@ import java.util.List;
 
 /** The four requests of a member of a classic group. */
 final class MembershipHandlers {
+    private static final short FIRST_SYNC_VERSION_WITH_PROTOCOL = 5;
     private static final short FIRST_BATCHED_LEAVE_VERSION = 3;
 
     private final GroupCoordinator coordinator;
@@ -34,7 +35,11 @@ final class MembershipHandlers {
                 .otherwise(cause -> JoinRefusals.of(GroupErrors.codeOf(cause), request.memberId));
     }
 
-    Future<SyncGroupResponse> sync(SyncGroupRequest request) {
+    Future<SyncGroupResponse> sync(SyncGroupRequest request, Caller caller) {
+        if (caller.version() >= FIRST_SYNC_VERSION_WITH_PROTOCOL
+                && (request.protocolType == null || request.protocolName == null)) {
+            return Future.succeededFuture(new SyncGroupResponse().errorCode(ErrorCode.INCONSISTENT_GROUP_PROTOCOL));
+        }
         return coordinator
                 .sync(request)
                 .otherwise(cause -> new SyncGroupResponse().errorCode(GroupErrors.codeOf(cause)));

@@ -48,6 +48,7 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest> {
                     .map(OffsetFetchHandler::unbatched);
         }
         List<Future<OffsetFetchResponseGroup>> groups = request.groups.stream()
+                .distinct()
                 .map(group -> fetch(group.groupId, group.topics, caller.version()))
                 .toList();
         return Future.all(groups).map(all -> new OffsetFetchResponse().groups(all.list()));

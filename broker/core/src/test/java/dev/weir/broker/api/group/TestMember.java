@@ -33,6 +33,7 @@ final class TestMember {
     short joinVersion = JoinGroupRequest.HIGHEST_VERSION;
     String id = "";
     int generation = -1;
+    private String protocol = "";
 
     TestMember(CoordinatorFixture broker, String groupId) {
         this.broker = broker;
@@ -73,7 +74,10 @@ final class TestMember {
     Future<JoinGroupResponse> sendJoin() {
         return broker.<JoinGroupResponse>send(join.memberId(id), joinVersion).onSuccess(response -> {
             id = response.memberId;
-            generation = response.errorCode == 0 ? response.generationId : generation;
+            if (response.errorCode == 0) {
+                generation = response.generationId;
+                protocol = response.protocolName;
+            }
         });
     }
 
@@ -101,6 +105,8 @@ final class TestMember {
 
     SyncGroupRequest syncRequest() {
         return new SyncGroupRequest()
+                .protocolType(join.protocolType)
+                .protocolName(protocol)
                 .groupId(groupId)
                 .memberId(id)
                 .groupInstanceId(join.groupInstanceId)
