@@ -54,6 +54,7 @@ public final class ClusterMember implements Cluster, MetricSource {
     private final Controller controller;
     private final Chores chores;
     private final ControllerRoute route;
+    private final ProducerIds producerIds;
     private final ControllerClient client;
     private final Registrar registrar;
     private final Promise<Void> handedOver = Promise.promise();
@@ -87,7 +88,8 @@ public final class ClusterMember implements Cluster, MetricSource {
         LogSurvey survey = new LogSurvey(controller, peers, leaseMs);
         chores = new Chores(controller, survey, brokerId -> liveness.isSteady(brokerId) && peers.isLinked(brokerId));
         route = new ControllerRoute(loop, platform.clock(), peers, seat, publisher);
-        client = new RoutedClient(self.id(), loop, route, publisher);
+        producerIds = new ProducerIds(route);
+        client = new RoutedClient(self.id(), loop, route, publisher, producerIds);
         registrar = new Registrar(loop, identity, route);
         controller.afterMembershipChange(chores::run);
         new ControllerService(controller, survey).serve(peers);
@@ -249,6 +251,7 @@ public final class ClusterMember implements Cluster, MetricSource {
         follower.recheck();
         probe.probe();
         chores.run();
+        producerIds.keepStocked();
     }
 
     private void onLivenessChanged() {

@@ -142,6 +142,7 @@ final class Controller {
     void endTerm() {
         term = null;
         activity = null;
+        roundDue = false;
         fail(takeWaiting(), notTried(null));
         wake();
     }

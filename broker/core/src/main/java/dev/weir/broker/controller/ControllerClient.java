@@ -28,7 +28,8 @@ public interface ControllerClient {
 
     /**
      * Proposes a leader's new ISR. Proposals made close together travel and are committed together. The result is
-     * NONE, or an error that proves that this proposal was not and never will be committed. A failure proves nothing.
+     * NONE, or an error that proves that this proposal was not and never will be committed. Either way this broker's
+     * view has then moved past {@code basedOnVersion}. A failure proves nothing.
      */
     Future<ErrorCode> changeIsr(IsrChange change);
 

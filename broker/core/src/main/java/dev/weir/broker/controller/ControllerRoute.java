@@ -17,6 +17,9 @@ import java.util.Set;
  * broker's view shows it. It belongs to the control loop.
  */
 final class ControllerRoute {
+    /** Long enough to outlast a silent controller. */
+    static final long USUAL_TIMEOUT_MS = 10_000;
+
     private static final long MAX_RETRY_MS = 250;
     private static final int MAX_QUESTIONS = 10_000;
 

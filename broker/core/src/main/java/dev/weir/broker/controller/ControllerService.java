@@ -25,8 +25,6 @@ import java.util.function.BiConsumer;
 
 /** Turns the brokers' questions into steps of the controller. Runs on the control loop. */
 final class ControllerService {
-    static final int PRODUCER_ID_BLOCK = 1_000;
-
     private final Controller controller;
     private final LogSurvey survey;
 
@@ -44,7 +42,7 @@ final class ControllerService {
         peers.answer(Call.ENSURE_TOPIC, wanted -> decide((draft, _) -> Topics.ensure(draft, wanted.name)));
         peers.answer(
                 Call.PRODUCER_IDS,
-                _ -> decide((draft, decision) -> decision.firstProducerId(draft.takeProducerIds(PRODUCER_ID_BLOCK))));
+                _ -> decide((draft, decision) -> decision.firstProducerId(draft.takeProducerIds(ProducerIds.BLOCK))));
         peers.answer(
                 Call.CONFIRM_DELETED,
                 deleted -> decide((draft, _) -> draft.confirmDeleted(PlacedReplica.unpack(deleted.replicas))));

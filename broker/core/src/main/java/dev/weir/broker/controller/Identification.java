@@ -88,7 +88,7 @@ final class Identification {
         RestoreRequest restore = found.restoreRequest();
         String clusterId = clusterId(found);
         if (clusterId == null && found.versions().isEmpty()) {
-            return foundCluster();
+            return foundCluster(found);
         }
         if (restore != null && !restore.clusterId().equals(clusterId)) {
             throw refusal("is being restored for cluster " + restore.clusterId()
@@ -108,23 +108,25 @@ final class Identification {
         return loop.receive(store.peerSecret()).map(secret -> new Result(identity, shards, secret));
     }
 
-    /** The disk's word comes first. A new disk takes the store's, even if only Leases are left to give it. */
+    /** The disk's word comes first. A new disk takes the store's. */
     private @Nullable String clusterId(StoreSnapshot found) {
-        String id = folder.clusterId() != null ? folder.clusterId() : StoreSnapshot.clusterIdOf(saved);
-        RestoreRequest restore = found.restoreRequest();
-        if (id == null) {
-            id = restore != null ? restore.clusterId() : StoreSnapshot.clusterIdOf(found.shards());
+        String own = folder.clusterId() != null ? folder.clusterId() : StoreSnapshot.clusterIdOf(saved);
+        if (own != null) {
+            return own;
         }
-        return id != null
-                ? id
-                : found.brokerLeases().stream()
-                        .map(BrokerLease::clusterId)
-                        .findFirst()
-                        .orElse(null);
+        RestoreRequest restore = found.restoreRequest();
+        return restore != null ? restore.clusterId() : StoreSnapshot.clusterIdOf(found.shards());
     }
 
     /** Whoever writes the root shard first names the cluster. */
-    private Future<Result> foundCluster() {
+    private Future<Result> foundCluster(StoreSnapshot found) {
+        for (BrokerLease lease : found.brokerLeases()) {
+            if (lease.held()) {
+                throw refusal("is empty, but broker " + lease.broker().id() + " of cluster " + lease.clusterId()
+                        + " holds a Lease in it; " + RestoreRequest.ADVICE
+                        + ", or delete the Leases to begin a new cluster");
+            }
+        }
         String clusterId = Uuids.toString(Uuids.random(platform.random()));
         ShardState root = ShardState.empty(
                 clusterId, History.NONE.next(0, platform.random().nextLong()));

@@ -61,7 +61,7 @@ final class Liveness {
     }
 
     Verdict of(int brokerId, long incarnation) {
-        if (brokerId == self.id()) {
+        if (brokerId == self.id() && incarnation <= self.incarnation()) {
             return incarnation == self.incarnation() && !left ? Verdict.ALIVE : Verdict.DEAD;
         }
         Run run = runs.get(brokerId);

@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class Registrar {
     private static final Logger LOG = Logger.getLogger(Registrar.class);
 
-    private static final long ATTEMPT_MS = 10_000;
-
     private final Loop loop;
     private final Identity identity;
     private final ControllerRoute route;
@@ -80,7 +78,7 @@ final class Registrar {
         if (registered.future().isComplete()) {
             return;
         }
-        route.ask(Call.REGISTER, inventory, ATTEMPT_MS).onComplete(outcome -> {
+        route.ask(Call.REGISTER, inventory, ControllerRoute.USUAL_TIMEOUT_MS).onComplete(outcome -> {
             if (outcome.failed() && !registered.future().isComplete()) {
                 LOG.warnf(
                         "Still waiting to join the cluster. %s", outcome.cause().getMessage());

@@ -4,7 +4,6 @@ import dev.weir.broker.controller.admin.AdminRequest;
 import dev.weir.broker.controller.message.DeletedReplicas;
 import dev.weir.broker.controller.message.ForwardedRequest;
 import dev.weir.broker.controller.message.IsrProposals;
-import dev.weir.broker.controller.message.PlainQuestion;
 import dev.weir.broker.controller.message.TopicWanted;
 import dev.weir.broker.metadata.PlacedReplica;
 import dev.weir.broker.metadata.ReplicaId;
@@ -21,14 +20,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
 
 /** This broker's side of {@link ControllerClient}. Its state belongs to the control loop. */
 final class RoutedClient implements ControllerClient {
     private static final Logger LOG = Logger.getLogger(RoutedClient.class);
-
-    /** Long enough to outlast a silent controller. */
-    private static final long TIMEOUT_MS = 10_000;
 
     private static final long DEFAULT_ADMIN_TIMEOUT_MS = 25_000;
     private static final long MIN_ADMIN_TIMEOUT_MS = 1_000;
@@ -39,20 +34,19 @@ final class RoutedClient implements ControllerClient {
     private final Loop loop;
     private final ControllerRoute route;
     private final ViewPublisher publisher;
+    private final ProducerIds producerIds;
     private final Batcher<Proposed> proposals;
     private final Batcher<PlacedReplica> deletions;
     private final Set<PlacedReplica> unconfirmed = new HashSet<>();
-    private @Nullable Future<?> nextBlock;
-    private long nextProducerId;
-    private long producerIdsLeft;
 
     private record Proposed(IsrChange change, Promise<ErrorCode> result) {}
 
-    RoutedClient(int brokerId, Loop loop, ControllerRoute route, ViewPublisher publisher) {
+    RoutedClient(int brokerId, Loop loop, ControllerRoute route, ViewPublisher publisher, ProducerIds producerIds) {
         this.brokerId = brokerId;
         this.loop = loop;
         this.route = route;
         this.publisher = publisher;
+        this.producerIds = producerIds;
         this.proposals = new Batcher<>(loop, this::propose);
         this.deletions = new Batcher<>(loop, this::confirm);
     }
@@ -76,13 +70,14 @@ final class RoutedClient implements ControllerClient {
     public Future<Void> ensureTopic(String name) {
         return publisher.view().topic(name) != null
                 ? Future.succeededFuture()
-                : loop.call(() -> route.ask(Call.ENSURE_TOPIC, new TopicWanted().name(name), TIMEOUT_MS))
+                : loop.call(() -> route.ask(
+                                Call.ENSURE_TOPIC, new TopicWanted().name(name), ControllerRoute.USUAL_TIMEOUT_MS))
                         .mapEmpty();
     }
 
     @Override
     public Future<Long> nextProducerId() {
-        return loop.call(this::takeProducerId);
+        return loop.call(producerIds::take);
     }
 
     @Override
@@ -102,39 +97,26 @@ final class RoutedClient implements ControllerClient {
         });
     }
 
-    /** A block lives only in memory, so a restart never resumes one. */
-    private Future<Long> takeProducerId() {
-        if (producerIdsLeft > 0) {
-            producerIdsLeft--;
-            return Future.succeededFuture(nextProducerId++);
-        }
-        if (nextBlock == null || nextBlock.isComplete()) {
-            nextBlock = route.ask(Call.PRODUCER_IDS, new PlainQuestion(), TIMEOUT_MS)
-                    .map(decision -> {
-                        nextProducerId = decision.firstProducerId;
-                        producerIdsLeft = ControllerService.PRODUCER_ID_BLOCK;
-                        return decision;
-                    });
-        }
-        return nextBlock.compose(_ -> takeProducerId());
-    }
-
     private Future<?> propose(List<Proposed> batch) {
         IsrProposals question = new IsrProposals().revisions(ViewPublisher.revisionsOf(publisher.newest()));
         batch.forEach(proposed -> question.proposals.add(onTheWire(proposed.change())));
-        return route.askAtMostOnce(Call.CHANGE_ISR, question, TIMEOUT_MS).onComplete(decision -> {
-            for (int i = 0; i < batch.size(); i++) {
-                if (decision.succeeded()) {
-                    batch.get(i).result().complete(ErrorCode.forCode((short) decision.result().isrResults[i]));
-                } else {
-                    batch.get(i).result().fail(decision.cause());
-                }
-            }
-        });
+        return route.askAtMostOnce(Call.CHANGE_ISR, question, ControllerRoute.USUAL_TIMEOUT_MS)
+                .onComplete(decision -> {
+                    for (int i = 0; i < batch.size(); i++) {
+                        if (decision.succeeded()) {
+                            batch.get(i).result().complete(ErrorCode.forCode((short) decision.result().isrResults[i]));
+                        } else {
+                            batch.get(i).result().fail(decision.cause());
+                        }
+                    }
+                });
     }
 
     private Future<?> confirm(List<PlacedReplica> batch) {
-        return route.ask(Call.CONFIRM_DELETED, new DeletedReplicas().replicas(PlacedReplica.pack(batch)), TIMEOUT_MS)
+        return route.ask(
+                        Call.CONFIRM_DELETED,
+                        new DeletedReplicas().replicas(PlacedReplica.pack(batch)),
+                        ControllerRoute.USUAL_TIMEOUT_MS)
                 .onSuccess(_ -> batch.forEach(unconfirmed::remove))
                 .onFailure(_ -> loop.schedule(CONFIRM_AGAIN_MS, () -> batch.forEach(deletions::add)));
     }

@@ -10,6 +10,8 @@ import dev.weir.broker.metadata.ShardState;
 import dev.weir.broker.runtime.Loop;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,7 @@ final class StoreFollower {
     private final String clusterId;
     private final ViewPublisher publisher;
     private final Listener listener;
+    private final Map<Integer, Shard> heldBack = new TreeMap<>();
     private volatile byte[] peerSecret;
     private volatile boolean reachable;
     private volatile boolean followed = true;
@@ -96,6 +99,10 @@ final class StoreFollower {
         if (shard.index() >= ShardState.COUNT) {
             return;
         }
+        if (verifying && followed) {
+            heldBack.put(shard.index(), shard);
+            return;
+        }
         ShardCopy known = publisher.newest().get(shard.index());
         ShardCopy offered = inDoubt ? null : readOrNull(known, shard);
         if (offered != null && known.follows(offered)) {
@@ -162,6 +169,9 @@ final class StoreFollower {
                     verify();
                 } else {
                     inDoubt = outcome.failed() || !followed;
+                    List<Shard> arrived = List.copyOf(heldBack.values());
+                    heldBack.clear();
+                    arrived.forEach(this::offer);
                 }
             });
         }

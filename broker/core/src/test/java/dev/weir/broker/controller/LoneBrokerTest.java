@@ -52,6 +52,7 @@ class LoneBrokerTest {
     @Test
     void writesNoShardWhileIdle() {
         cluster.create("orders", 0);
+        cluster.runFor(2_000);
         long writes = cluster.store.shardWrites();
 
         cluster.runFor(60_000);

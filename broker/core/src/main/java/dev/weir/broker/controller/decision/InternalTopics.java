@@ -3,13 +3,13 @@ package dev.weir.broker.controller.decision;
 import dev.weir.broker.config.BrokerConfig;
 import dev.weir.broker.config.BrokerSettings;
 import dev.weir.broker.config.TopicSettings;
-import dev.weir.broker.metadata.BrokerRecord;
 import dev.weir.broker.metadata.PartitionState;
 import dev.weir.broker.metadata.TopicState;
+import dev.weir.placement.Partition;
+import dev.weir.placement.Plan;
 import dev.weir.protocol.ApiException;
 import dev.weir.protocol.ErrorCode;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,14 +23,10 @@ public final class InternalTopics {
 
     /** Starts moves that add copies, where a partition has too few and there are brokers to take them. */
     public static void grow(Draft draft) {
-        int wanted = draft.config().get(BrokerSettings.OFFSETS_TOPIC_REPLICATION_FACTOR);
         for (String name : NAMES) {
             TopicState topic = draft.topic(name);
-            for (int index = 0; topic != null && index < topic.partitions().size(); index++) {
-                PartitionState partition = draft.partition(topic, index);
-                if (partition.copies() < wanted && partition.hasLeader() && !partition.isMoving()) {
-                    grow(draft, topic, index, wanted);
-                }
+            if (topic != null) {
+                grow(draft, topic);
             }
         }
     }
@@ -69,35 +65,23 @@ public final class InternalTopics {
         }
     }
 
-    private static void grow(Draft draft, TopicState topic, int index, int wanted) {
-        Map<Integer, BrokerRecord> brokers = draft.shardOf(topic.name()).brokers();
-        List<Integer> replicas = draft.partition(topic, index).replicas();
-        List<Integer> target = new ArrayList<>(replicas);
-        while (target.size() < wanted) {
-            List<BrokerRecord> holders = target.stream().map(brokers::get).toList();
-            BrokerRecord next = brokers.values().stream()
-                    .filter(broker -> broker.alive() && !broker.cordoned() && !holders.contains(broker))
-                    .min(Comparator.<BrokerRecord>comparingLong(broker -> inSameRack(broker, holders))
-                            .thenComparingInt(broker ->
-                                    draft.loads().replicas(broker.info().id())))
-                    .orElse(null);
-            if (next == null) {
-                break;
+    private static void grow(Draft draft, TopicState topic) {
+        ShardDraft shard = draft.shardOf(topic.name());
+        long open = shard.brokers().values().stream()
+                .filter(broker -> broker.alive() && !broker.cordoned())
+                .count();
+        int copies = (int) Math.min(open, draft.config().get(BrokerSettings.OFFSETS_TOPIC_REPLICATION_FACTOR));
+        List<Partition> tooFew = new ArrayList<>();
+        for (int index = 0; index < topic.partitions().size(); index++) {
+            PartitionState partition = topic.partitions().get(index);
+            if (partition.copies() < copies && partition.hasLeader() && !partition.isMoving()) {
+                tooFew.add(new Partition(topic.name(), index, partition.replicas(), 0));
             }
-            target.add(next.info().id());
-            draft.loads().add(next.info().id(), 1, 0);
         }
-        if (target.size() > replicas.size()) {
-            Moves.start(draft, topic, index, target);
+        if (!tooFew.isEmpty()) {
+            Plan plan = Assignments.planner(shard).changeReplicationFactor(tooFew, Map.of(topic.name(), copies));
+            plan.moves()
+                    .forEach(move -> Moves.start(draft, topic, move.partition().index(), move.target()));
         }
-    }
-
-    private static long inSameRack(BrokerRecord broker, List<BrokerRecord> others) {
-        String rack = broker.info().rack();
-        return rack == null
-                ? 0
-                : others.stream()
-                        .filter(other -> rack.equals(other.info().rack()))
-                        .count();
     }
 }
