@@ -9,6 +9,9 @@ import dev.weir.broker.metadata.Endpoint;
 import dev.weir.broker.metadata.MetadataStore;
 import dev.weir.broker.metadata.PlacedReplica;
 import dev.weir.broker.metadata.ReplicaId;
+import dev.weir.broker.metadata.ShardCopy;
+import dev.weir.broker.metadata.ShardState;
+import dev.weir.broker.metadata.ShardedView;
 import dev.weir.broker.metadata.TopicState;
 import dev.weir.broker.metrics.LatencyHistogram;
 import dev.weir.broker.metrics.Metric;
@@ -118,6 +121,10 @@ final class TestBroker {
 
     ClusterView view() {
         return member.view();
+    }
+
+    List<ShardState> shards() {
+        return ((ShardedView) view()).shards().stream().map(ShardCopy::state).toList();
     }
 
     ControllerClient client() {

@@ -8,7 +8,6 @@ import dev.weir.broker.metadata.ClusterView;
 import dev.weir.broker.metadata.PartitionState;
 import dev.weir.broker.metadata.ShardCodec;
 import dev.weir.broker.metadata.ShardState;
-import dev.weir.broker.metadata.ShardedView;
 import dev.weir.broker.metadata.SimulatedStore;
 import dev.weir.broker.metadata.TopicState;
 import dev.weir.broker.peer.SimulatedNetwork;
@@ -179,9 +178,5 @@ final class TestCluster {
 
     static List<Integer> aliveIn(ClusterView view) {
         return view.brokers().stream().map(broker -> broker.id()).toList();
-    }
-
-    static long[] revisions(ClusterView view) {
-        return ViewPublisher.revisionsOf(((ShardedView) view).shards());
     }
 }
