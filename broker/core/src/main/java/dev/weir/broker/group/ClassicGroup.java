@@ -11,9 +11,6 @@ import dev.weir.broker.group.message.GroupMetadataValue.MemberMetadata;
 import dev.weir.protocol.ApiException;
 import dev.weir.protocol.ErrorCode;
 import dev.weir.protocol.message.DescribeGroupsResponse.DescribedGroup;
-import dev.weir.protocol.message.DescribeGroupsResponse.DescribedGroupMember;
-import dev.weir.protocol.message.JoinGroupResponse;
-import dev.weir.protocol.message.JoinGroupResponse.JoinGroupResponseMember;
 import dev.weir.protocol.message.ListGroupsResponse.ListedGroup;
 import dev.weir.protocol.message.SyncGroupResponse;
 import io.vertx.core.Future;
@@ -127,23 +124,7 @@ final class ClassicGroup implements Membership {
 
     /** Stores the current generation with these assignments. */
     Future<Void> store(Function<ClassicMember, byte[]> assignments) {
-        GroupMetadataValue value = new GroupMetadataValue()
-                .protocolType(protocolType)
-                .generation(generation)
-                .protocol(protocol)
-                .leader(roster.leaderId())
-                .currentStateTimestamp(stateSinceMs);
-        for (ClassicMember member : roster.all()) {
-            value.members.add(new MemberMetadata()
-                    .memberId(member.id)
-                    .groupInstanceId(member.instanceId)
-                    .clientId(member.profile.clientId())
-                    .clientHost(member.profile.clientHost())
-                    .rebalanceTimeout(member.profile.rebalanceTimeoutMs())
-                    .sessionTimeout(member.profile.sessionTimeoutMs())
-                    .subscription(member.profile.metadataFor(chosenProtocol()))
-                    .assignment(assignments.apply(member)));
-        }
+        GroupMetadataValue value = ClassicMessages.toStore(this, assignments).currentStateTimestamp(stateSinceMs);
         return log.write(List.of(new GroupRecord.Generation(id, value)));
     }
 
@@ -299,7 +280,7 @@ final class ClassicGroup implements Membership {
         for (ClassicMember member : roster.all()) {
             member.isNew = false;
             member.owesSync = true;
-            roster.answerJoin(member, joinAnswer(member));
+            roster.answerJoin(member, ClassicMessages.joinAnswer(this, member));
         }
     }
 
@@ -308,7 +289,7 @@ final class ClassicGroup implements Membership {
         for (MemberMetadata entry : stored.members) {
             ClassicMember member = Objects.requireNonNull(roster.find(entry.memberId));
             member.assignment = entry.assignment;
-            member.answerSync(syncAnswer(member));
+            member.answerSync(ClassicMessages.syncAnswer(this, member));
         }
     }
 
@@ -320,14 +301,14 @@ final class ClassicGroup implements Membership {
     }
 
     /** If the record is lost, the next coordinator finds the old members silent and comes to the same end. */
-    private void becomeEmpty(String reason) {
+    Future<Void> becomeEmpty(String reason) {
         LOG.infof("Group %s is empty after generation %d, because %s", id, generation, reason);
         generation++;
         protocol = null;
         initialDelay = null;
         phase.cancel();
         enter(EMPTY);
-        store(member -> member.assignment);
+        return store(member -> member.assignment);
     }
 
     private void enter(ClassicState next) {
@@ -335,34 +316,7 @@ final class ClassicGroup implements Membership {
         stateSinceMs = deadlines.clock().wallMillis();
     }
 
-    // Answers
-
-    JoinGroupResponse joinAnswer(ClassicMember member) {
-        JoinGroupResponse answer = new JoinGroupResponse()
-                .memberId(member.id)
-                .generationId(generation)
-                .protocolType(protocolType)
-                .protocolName(protocol)
-                .leader(Objects.requireNonNull(roster.leaderId()));
-        if (roster.isLeader(member)) {
-            for (ClassicMember each : roster.all()) {
-                answer.members.add(new JoinGroupResponseMember()
-                        .memberId(each.id)
-                        .groupInstanceId(each.instanceId)
-                        .metadata(each.profile.metadataFor(chosenProtocol())));
-            }
-        }
-        return answer;
-    }
-
-    SyncGroupResponse syncAnswer(ClassicMember member) {
-        return new SyncGroupResponse()
-                .protocolType(protocolType)
-                .protocolName(protocol)
-                .assignment(member.assignment);
-    }
-
-    private String chosenProtocol() {
+    String chosenProtocol() {
         return Objects.requireNonNull(protocol, "a generation with members has a protocol");
     }
 
@@ -415,33 +369,12 @@ final class ClassicGroup implements Membership {
 
     @Override
     public ListedGroup summary() {
-        return new ListedGroup()
-                .groupId(id)
-                .protocolType(protocolType)
-                .groupState(state.wireName)
-                .groupType("classic");
+        return ClassicMessages.summary(this).groupId(id);
     }
 
     @Override
     public DescribedGroup describe() {
-        DescribedGroup group =
-                new DescribedGroup().groupId(id).groupState(state.wireName).protocolType(protocolType);
-        if (state == STABLE) {
-            group.protocolData = chosenProtocol();
-        }
-        for (ClassicMember member : roster.all()) {
-            DescribedGroupMember described = new DescribedGroupMember()
-                    .memberId(member.id)
-                    .groupInstanceId(member.instanceId)
-                    .clientId(member.profile.clientId())
-                    .clientHost(member.profile.clientHost())
-                    .memberAssignment(member.assignment);
-            if (state == STABLE) {
-                described.memberMetadata = member.profile.metadataFor(chosenProtocol());
-            }
-            group.members.add(described);
-        }
-        return group;
+        return ClassicMessages.description(this).groupId(id);
     }
 
     @Override

@@ -117,7 +117,7 @@ final class ClassicProtocol {
                 && (group.state() == COMPLETING_REBALANCE
                         || (group.state() == STABLE && !group.roster().isLeader(member)));
         if (onlyMissedItsAnswer) {
-            return Future.succeededFuture(group.joinAnswer(member));
+            return Future.succeededFuture(ClassicMessages.joinAnswer(group, member));
         }
         group.roster().update(member, profile);
         Future<JoinGroupResponse> answer = group.roster().awaitJoin(member);
@@ -141,7 +141,7 @@ final class ClassicProtocol {
                 // A rebalance or a newer run has overtaken it, and answers instead.
                 return;
             }
-            JoinGroupResponse response = group.joinAnswer(member);
+            JoinGroupResponse response = ClassicMessages.joinAnswer(group, member);
             if (stored.failed()) {
                 response = JoinRefusals.of(GroupErrors.codeOf(stored.cause()), "");
             } else if (version >= FIRST_VERSION_THAT_SKIPS_ASSIGNMENT) {
@@ -167,7 +167,7 @@ final class ClassicProtocol {
         member.owesSync = false;
         member.renewSession();
         if (group.state() == STABLE) {
-            return Future.succeededFuture(group.syncAnswer(member));
+            return Future.succeededFuture(ClassicMessages.syncAnswer(group, member));
         }
         member.answerSync(new SyncGroupResponse().errorCode(ErrorCode.REBALANCE_IN_PROGRESS));
         Promise<SyncGroupResponse> answer = Promise.promise();
@@ -192,10 +192,10 @@ final class ClassicProtocol {
     }
 
     /** Gives the outcome for each of the leavers, in their order. Those that leave together cause one rebalance. */
-    List<ErrorCode> leave(String groupId, List<MemberIdentity> leavers) {
+    Future<List<ErrorCode>> leave(String groupId, List<MemberIdentity> leavers) {
         Group found = groups.find(groupId);
         if (found == null) {
-            return Collections.nCopies(leavers.size(), ErrorCode.UNKNOWN_MEMBER_ID);
+            return Future.succeededFuture(Collections.nCopies(leavers.size(), ErrorCode.UNKNOWN_MEMBER_ID));
         }
         ClassicGroup group = found.classic();
         List<ErrorCode> outcomes = new ArrayList<>();
@@ -213,10 +213,12 @@ final class ClassicProtocol {
         }
         if (lastToLeave == null) {
             group.endJoinsIfAllIn();
-        } else {
+        } else if (group.size() > 0) {
             group.rebalance(lastToLeave.id + " left");
+        } else {
+            return group.becomeEmpty(lastToLeave.id + " left").map(outcomes);
         }
-        return outcomes;
+        return Future.succeededFuture(outcomes);
     }
 
     /** An administrator names a static member by its instance id alone. */

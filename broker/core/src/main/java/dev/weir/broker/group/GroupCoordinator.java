@@ -102,7 +102,7 @@ public final class GroupCoordinator implements MetricSource {
 
     /** Gives the outcome for each of the leavers, in their order. */
     public Future<List<ErrorCode>> leave(String groupId, List<MemberIdentity> leavers) {
-        return askNamed(groupId, shard -> Future.succeededFuture(shard.classic().leave(groupId, leavers)));
+        return askNamed(groupId, shard -> shard.classic().leave(groupId, leavers));
     }
 
     public Future<Void> commitOffsets(OffsetCommit commit) {

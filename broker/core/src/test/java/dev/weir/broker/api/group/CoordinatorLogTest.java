@@ -149,6 +149,15 @@ class CoordinatorLogTest {
     }
 
     @Test
+    void theLastMemberIsToldThatItLeftOnlyOnceThatIsCommitted() {
+        broker.form(alice, bob);
+        broker.holdWatermark();
+
+        assertThat(alice.leave()).isEqualTo(NONE);
+        assertThat(bob.leave()).isEqualTo(COORDINATOR_NOT_AVAILABLE);
+    }
+
+    @Test
     void aStaticMemberWhoseRestartCannotBeStoredTriesAgain() {
         broker.form(alice.instance("a"));
         TestMember restarted = broker.member("g").instance("a");
