@@ -5,8 +5,11 @@ import dev.weir.broker.network.Route;
 import dev.weir.broker.network.Router;
 import dev.weir.broker.runtime.Backpressure;
 import dev.weir.protocol.ApiKey;
+import dev.weir.protocol.ErrorCode;
 import dev.weir.protocol.Request;
 import dev.weir.protocol.Response;
+import dev.weir.protocol.message.SaslHandshakeRequest;
+import dev.weir.protocol.message.SaslHandshakeResponse;
 import io.netty.buffer.ByteBuf;
 import io.vertx.core.Future;
 import java.util.Arrays;
@@ -25,6 +28,12 @@ public final class ApiTable implements ApiRegistry, Router {
     public ApiTable(Backpressure serving, String clusterId, int brokerId) {
         this.serving = serving;
         add(new ApiVersionsRoute(this::served, serving, clusterId, brokerId));
+        // Kafka's answer on a listener without SASL, from which a client can tell its user what is wrong.
+        register(
+                ApiKey.SASL_HANDSHAKE,
+                SaslHandshakeRequest.class,
+                (_, _) -> Future.succeededFuture(
+                        new SaslHandshakeResponse().errorCode(ErrorCode.ILLEGAL_SASL_STATE.code())));
     }
 
     @Override
