@@ -128,13 +128,18 @@ final class FetchHandler implements ApiHandler<FetchRequest> {
     }
 
     private static PartitionData describe(PartitionFetch fetch, boolean readCommitted) {
+        boolean listsAborted = switch (fetch.error) {
+            case NONE -> readCommitted;
+            case UNKNOWN_TOPIC_OR_PARTITION, UNKNOWN_TOPIC_ID -> true;
+            default -> false;
+        };
         PartitionData data = new PartitionData()
                 .partitionIndex(fetch.target.key().index())
                 .errorCode(fetch.error.code())
                 .highWatermark(fetch.highWatermark)
                 .lastStableOffset(fetch.highWatermark)
                 .logStartOffset(fetch.startOffset)
-                .abortedTransactions(readCommitted && fetch.error == ErrorCode.NONE ? List.of() : null)
+                .abortedTransactions(listsAborted ? List.of() : null)
                 .preferredReadReplica(fetch.preferredReplica)
                 .records(fetch.records);
         if (fetch.divergence != null) {

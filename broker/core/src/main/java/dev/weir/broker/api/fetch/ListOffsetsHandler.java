@@ -59,10 +59,14 @@ record ListOffsetsHandler(PartitionFinder finder) implements ApiHandler<ListOffs
             ListOffsetsTopicResponse answers = new ListOffsetsTopicResponse().name(topic.name);
             response.topics.add(answers);
             for (ListOffsetsPartition asked : topic.partitions) {
+                Integer times = mentions.remove(new TopicPartition(topic.name, asked.partitionIndex));
+                if (times == null) {
+                    continue; // a repeat, which has had its answer
+                }
                 ListOffsetsPartitionResponse answer =
                         new ListOffsetsPartitionResponse().partitionIndex(asked.partitionIndex);
                 answers.partitions.add(answer);
-                if (mentions.getOrDefault(new TopicPartition(topic.name, asked.partitionIndex), 0) > 1) {
+                if (times > 1) {
                     answer.errorCode(ErrorCode.INVALID_REQUEST.code());
                 } else if (asked.timestamp < 0
                         && caller.version()
