@@ -2,10 +2,8 @@ package dev.weir.broker.controller.admin;
 
 import dev.weir.broker.controller.decision.Draft;
 import dev.weir.broker.controller.decision.Moves;
-import dev.weir.broker.metadata.PartitionState;
 import dev.weir.broker.metadata.TopicState;
 import dev.weir.protocol.ApiException;
-import dev.weir.protocol.ErrorCode;
 import dev.weir.protocol.Response;
 import dev.weir.protocol.message.AlterPartitionReassignmentsRequest;
 import dev.weir.protocol.message.AlterPartitionReassignmentsRequest.ReassignablePartition;
@@ -42,13 +40,8 @@ record AlterReassignments(AlterPartitionReassignmentsRequest request) implements
             Moves.cancel(draft, topic, wanted.partitionIndex);
             return;
         }
-        PartitionState partition = draft.partition(topic, wanted.partitionIndex);
-        int copies = partition.replicas().size() - partition.removing().size();
-        if (!request.allowReplicationFactorChange && target.length != copies) {
-            throw new ApiException(
-                    ErrorCode.INVALID_REPLICATION_FACTOR,
-                    "The replication factor would change from " + copies + " to " + target.length
-                            + ", which the request forbids");
+        if (!request.allowReplicationFactorChange) {
+            Moves.checkKeepsCopies(draft, topic, wanted.partitionIndex, Items.list(target));
         }
         Moves.start(draft, topic, wanted.partitionIndex, Items.list(target));
     }

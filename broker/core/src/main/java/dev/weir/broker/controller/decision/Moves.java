@@ -37,6 +37,19 @@ public final class Moves {
                 change -> change.setReplicas(union(target, leaving), union(partition.adding(), newcomers), leaving));
     }
 
+    /** Refuses a move that would change the number of copies, but first one that is wrong anyway. */
+    public static void checkKeepsCopies(Draft draft, TopicState topic, int index, List<Integer> target) {
+        Assignments.checkReplicas(draft.shardOf(topic.name()), target);
+        PartitionState partition = draft.partition(topic, index);
+        int copies = partition.replicas().size() - partition.removing().size();
+        if (target.size() != copies) {
+            throw new ApiException(
+                    ErrorCode.INVALID_REPLICATION_FACTOR,
+                    "The replication factor would change from " + copies + " to " + target.size()
+                            + ", which the request forbids");
+        }
+    }
+
     public static void cancel(Draft draft, TopicState topic, int index) {
         PartitionState partition = draft.partition(topic, index);
         if (!partition.isMoving()) {
