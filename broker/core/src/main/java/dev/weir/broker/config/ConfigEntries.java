@@ -41,7 +41,7 @@ public final class ConfigEntries {
         return entries;
     }
 
-    /** This broker's settings. An alias is listed too if it was set, or if it has the same unit as its key. */
+    /** This broker's settings, under all their names. */
     public static List<ConfigEntry> ofBroker(BrokerConfig broker, int brokerCount) {
         List<ConfigEntry> entries = new ArrayList<>();
         for (Setting<?> setting : BrokerSettings.REGISTRY.all()) {
@@ -60,18 +60,18 @@ public final class ConfigEntries {
                             synonyms));
                     continue;
                 }
-                for (Synonym synonym : synonyms) {
-                    if (synonym.name().equals(name.key())) {
-                        entries.add(new ConfigEntry(
-                                name.key(),
-                                synonym.value(),
-                                synonym.source(),
-                                readOnly,
-                                SettingType.INT,
-                                setting.doc(),
-                                synonyms));
-                    }
-                }
+                Synonym coarse = synonyms.stream()
+                        .filter(synonym -> synonym.name().equals(name.key()))
+                        .findFirst()
+                        .orElseGet(() -> coarseDefault(setting, name));
+                entries.add(new ConfigEntry(
+                        name.key(),
+                        coarse.value().isEmpty() ? null : coarse.value(),
+                        coarse.source(),
+                        true,
+                        SettingType.INT,
+                        setting.doc(),
+                        synonyms));
             }
         }
         return entries;
@@ -89,6 +89,13 @@ public final class ConfigEntries {
             }
         });
         return entries;
+    }
+
+    /** As in Kafka, the last alias bears the default: tools read {@code log.retention.hours}. */
+    private static Synonym coarseDefault(Setting<?> setting, Setting.Name name) {
+        boolean last = name.equals(setting.names().getLast());
+        String text = last ? Long.toString(Long.parseLong(setting.defaultText()) / name.scale()) : "";
+        return new Synonym(name.key(), text, Source.DEFAULT);
     }
 
     private static String textOf(BrokerConfig broker, Setting<?> setting, int copies) {
