@@ -32,6 +32,10 @@ final class DirectIo {
         return allowed;
     }
 
+    boolean isInUse() {
+        return support == Support.PRESENT;
+    }
+
     /** Null where writes have to go through the page cache. */
     @Nullable
     FileChannel open(Path file) throws IOException {

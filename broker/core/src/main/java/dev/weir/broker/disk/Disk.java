@@ -78,6 +78,11 @@ public interface Disk {
         return null;
     }
 
+    /** Whether block writes bypass the page cache. False until the first has been tried. */
+    default boolean usesDirectIo() {
+        return false;
+    }
+
     /** The directory that holds this name. */
     static Path parentOf(Path path) {
         return Objects.requireNonNull(path.toAbsolutePath().normalize().getParent(), "the root has no parent");

@@ -65,6 +65,11 @@ public final class LocalDisk implements Disk {
     }
 
     @Override
+    public boolean usesDirectIo() {
+        return directIo.isInUse();
+    }
+
+    @Override
     public boolean exists(Path path) {
         return Files.exists(path);
     }

@@ -50,6 +50,7 @@ public final class JournaledLogStore implements LogStore {
     private final JournalFiles journalFiles;
     private final Journal journal;
     private final StorageRoom room;
+    private final Disk disk;
     private final DiskSpace diskSpace;
     private final FileWorkers workers;
     private final Checkpointer checkpointer;
@@ -93,6 +94,7 @@ public final class JournaledLogStore implements LogStore {
         this.journal =
                 new Journal(platform, journalFiles, start, config.get(BrokerSettings.DURABILITY), this::onJournalGrown);
         this.room = new StorageRoom(pool, journalFiles);
+        this.disk = disk;
         this.diskSpace = new DiskSpace(disk, root, journalFiles, limits.reserveBytes());
         this.workers = new FileWorkers(platform, limits);
         this.checkpointer =
@@ -229,6 +231,7 @@ public final class JournaledLogStore implements LogStore {
         sink.value(StorageMetrics.MEMORY, (double) pool.heldBytes());
         sink.value(StorageMetrics.WAITS, (double) room.waits());
         sink.value(StorageMetrics.OPEN_FILES, openFiles.count());
+        sink.value(StorageMetrics.DIRECT_IO, disk.usesDirectIo() ? 1 : 0);
         sink.value(StorageMetrics.DAMAGED, damaged.size());
         sink.value(StorageMetrics.DISK_TOTAL, (double) space().totalBytes());
         sink.value(StorageMetrics.DISK_USABLE, (double) space().usableBytes());

@@ -17,6 +17,7 @@ final class StorageMetrics {
     static final Metric WAITS = Metric.counter(
             "weir_storage_waits_total", "Times that a source of records was held back for memory or journal space.");
     static final Metric OPEN_FILES = Metric.gauge("weir_storage_open_files", "Segment and index files that are open.");
+    static final Metric DIRECT_IO = Metric.gauge("weir_storage_direct_io", "1 if writes bypass the page cache.");
     static final Metric DAMAGED =
             Metric.gauge("weir_storage_damaged_replicas", "Replicas that have lost records and are not yet healed.");
     static final Metric DISK_TOTAL = Metric.gauge("weir_disk_total_bytes", "Size of the data folder's file system.");

@@ -33,6 +33,8 @@ public final class Sockets implements MetricSource, AutoCloseable {
             Metric.counter("weir_network_received_bytes_total", "Bytes read from clients and other brokers.");
     private static final Metric SENT =
             Metric.counter("weir_network_sent_bytes_total", "Bytes written to clients and other brokers.");
+    private static final Metric LOOPS =
+            Metric.gauge("weir_event_loops", "Threads that serve connections and partitions.", "transport");
     private static final Metric MEMORY = Metric.gauge(
             "weir_network_buffer_bytes", "Memory held by unfinished requests and unsent answers.", "direction");
 
@@ -96,6 +98,7 @@ public final class Sockets implements MetricSource, AutoCloseable {
                 sink.histogram(REQUESTS, total, key.title());
             }
         }
+        sink.value(LOOPS, platform.loops().size(), platform.vertx().isNativeTransportEnabled() ? "native" : "nio");
         sink.value(RECEIVED, (double)
                 homes.stream().mapToLong(LoopSockets::receivedBytes).sum());
         sink.value(
