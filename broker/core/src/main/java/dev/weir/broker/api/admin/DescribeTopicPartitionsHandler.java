@@ -96,7 +96,7 @@ final class DescribeTopicPartitionsHandler implements ApiHandler<DescribeTopicPa
                 .replicaNodes(replicas)
                 .isrNodes(toArray(state.isr()))
                 .eligibleLeaderReplicas(toArray(state.eligible()))
-                .lastKnownElr(new int[0])
+                .lastKnownElr(toArray(state.lastKnown()))
                 .offlineReplicas(brokers.offlineAmong(replicas));
     }
 }
