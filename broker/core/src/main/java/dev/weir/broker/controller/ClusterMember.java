@@ -82,7 +82,7 @@ public final class ClusterMember implements Cluster, MetricSource {
         liveness = new Liveness(self, platform.clock(), leaseMs, this::onLivenessChanged);
         peers = new Peers(self.id(), loop, liveness);
         seat = new ControllerSeat(loop, store, self, liveness, this::onControllerChanged);
-        probe = new ControllerProbe(platform.clock(), peers, seat, leaseMs);
+        probe = new ControllerProbe(platform.clock(), peers, seat, liveness, leaseMs);
         Succession succession = new Succession(loop, store, identity, peers, seat, publisher, leaseMs);
         controller = new Controller(platform, store, config, succession, liveness, publisher, follower);
         LogSurvey survey = new LogSurvey(controller, peers, leaseMs);
@@ -141,7 +141,7 @@ public final class ClusterMember implements Cluster, MetricSource {
                     peers.open(transport);
                     ownLease.renew();
                     follower.start();
-                    repeat(leaseMs / RENEWALS_PER_LEASE, ownLease::renew);
+                    repeat(leaseMs / RENEWALS_PER_LEASE, this::renewLease);
                     return ownLease.taken();
                 })
                 .compose(_ -> loop.offload(diskThread, this::stampFolder))
@@ -199,7 +199,7 @@ public final class ClusterMember implements Cluster, MetricSource {
 
     @Override
     public void subscribe(Consumer<ClusterView> subscriber) {
-        loop.dispatch(() -> publisher.subscribe(subscriber));
+        loop.execute(() -> publisher.subscribe(subscriber));
     }
 
     @Override
@@ -239,6 +239,12 @@ public final class ClusterMember implements Cluster, MetricSource {
         boolean nobodyCan = liveness.others().isEmpty() || !follower.isFollowed();
         if (nobodyCan || alive == null || alive.incarnation() != self().incarnation()) {
             handedOver.tryComplete();
+        }
+    }
+
+    private void renewLease() {
+        if (!probe.isCutOff()) {
+            ownLease.renew();
         }
     }
 

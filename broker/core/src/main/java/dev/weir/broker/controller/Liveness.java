@@ -96,6 +96,11 @@ final class Liveness {
         return run != null && run.verdict == Verdict.ALIVE && nowMs >= run.trustedFromMs;
     }
 
+    boolean hasJustRenewed(int brokerId) {
+        Run run = runs.get(brokerId);
+        return run != null && run.verdict == Verdict.ALIVE && clock.monotonicMillis() - run.renewedMs <= leaseMs / 2;
+    }
+
     /** Takes a Lease from the watch. */
     void observe(BrokerLease lease) {
         BrokerInfo broker = lease.broker();

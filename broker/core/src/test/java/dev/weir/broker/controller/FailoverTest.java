@@ -197,6 +197,38 @@ class FailoverTest {
         assertThat(cluster.broker(0).metric("weir_controller_terms_total")).isEqualTo(1);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aLeaderCutOffFromItsPeersStandsAsideUntilTheNetworkHeals(int victim) {
+        createLedBy(victim);
+        cluster.network.cutBothWays(victim, (victim + 1) % 3);
+        cluster.network.cutBothWays(victim, (victim + 2) % 3);
+
+        assertThat(cluster.millisUntilAllSee(replaced(victim))).isLessThan(30_000);
+        cluster.runFor(60_000);
+        assertThat(cluster.broker(victim).member.holdsLease()).isFalse();
+        assertThat(cluster.partition("orders").leaderEpoch()).isEqualTo(1);
+
+        cluster.network.healAll();
+        assertThat(cluster.millisUntilAllSee(view -> view.broker(victim) != null))
+                .isLessThan(8_000);
+    }
+
+    @Test
+    void aBrokerThatOutlivesTheRestDuringAnOutageDoesNotStandAside() {
+        createLedBy(0);
+        cluster.store.goDown();
+        cluster.broker(0).platform.freeze();
+        cluster.broker(1).platform.freeze();
+        cluster.runFor(30_000);
+
+        cluster.store.comeBack();
+
+        assertThat(cluster.millisUntilAllSee(
+                        view -> view.topic("orders").partition(0).leader() == 2))
+                .isLessThan(10_000);
+    }
+
     @Test
     void aRequestOutlastsASilentController() {
         cluster.broker(0).platform.freeze();

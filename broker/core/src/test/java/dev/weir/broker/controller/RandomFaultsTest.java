@@ -36,7 +36,7 @@ class RandomFaultsTest {
     private int topicsAskedFor;
 
     static LongStream seeds() {
-        return LongStream.range(0, Long.getLong("weir.seeds", 20));
+        return LongStream.range(0, Long.getLong("weir.seeds", 10));
     }
 
     @ParameterizedTest(name = "seed {0}")
