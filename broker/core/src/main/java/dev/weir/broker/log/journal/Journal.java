@@ -138,6 +138,7 @@ public final class Journal {
             needsSync |= commit.needsSync();
         }
         writeStaged();
+        moveMark();
         if (answersAfterSync) {
             sync();
         }
@@ -218,6 +219,10 @@ public final class Journal {
             file.writeBlocks(staging.flip(), start);
             staging.clear();
         }
+    }
+
+    /** Only where the next frame will go: from just past a file's last frame, a replay would not find the next file. */
+    private void moveMark() {
         mark = new JournalMark(runId, sequence, fileNumber, position);
     }
 
@@ -227,7 +232,7 @@ public final class Journal {
         file = files.open(nextFile);
         fileNumber = nextFile;
         position = 0;
-        mark = new JournalMark(runId, sequence, fileNumber, position);
+        moveMark();
         onNextFile.run();
     }
 
