@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
         mixinStandardHelpOptions = true,
         subcommands = {RestoreCommand.class, HelpCommand.class},
         synopsisSubcommandLabel = "COMMAND",
-        footer = "%nExit codes: 0 success, 1 failure, 2 wrong usage.")
+        footer = "%nExit codes: 0 success, 1 failure, 2 wrong usage, 70 a broker that could not go on.")
 final class WeirCommand {
     private static final String FILE_HELP =
             "A properties file. Each key can also come from the environment: log.dirs is WEIR_LOG_DIRS.";

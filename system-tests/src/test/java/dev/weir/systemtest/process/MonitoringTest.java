@@ -34,7 +34,8 @@ import org.junit.jupiter.api.Test;
 /** Metrics and health, from a broker that has stored five records, refused one, and seen a group commit two. */
 class MonitoringTest {
     private static final String TOPIC = "measured";
-    private static final String AS_PROMETHEUS_ASKS = "application/openmetrics-text;version=1.0.0;q=0.5,text/plain;version=0.0.4;q=0.3,*/*;q=0.2";
+    private static final String AS_PROMETHEUS_ASKS =
+            "application/openmetrics-text;version=1.0.0;q=0.5,text/plain;version=0.0.4;q=0.3,*/*;q=0.2";
     private static final String GROUP = "a \"group\"\\\nweir_forged 1";
 
     private static WeirCluster cluster;
