@@ -8,6 +8,7 @@ import dev.weir.broker.config.ConfigLoader;
 import dev.weir.broker.config.Listener;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,7 +74,7 @@ final class Training {
     }
 
     private static void get(int port, String path) {
-        try (Socket socket = new Socket(HOST, port)) {
+        try (Socket socket = new Socket(InetAddress.ofLiteral(HOST), port)) {
             socket.getOutputStream().write(("GET " + path + " HTTP/1.0\r\n\r\n").getBytes(US_ASCII));
             String answer = new String(socket.getInputStream().readAllBytes(), US_ASCII);
             if (!answer.startsWith("HTTP/1.0 200")) {

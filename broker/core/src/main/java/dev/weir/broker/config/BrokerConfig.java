@@ -37,7 +37,7 @@ public final class BrokerConfig {
         this.topicDefaults = TopicConfig.defaultsOf(this);
     }
 
-    /** @throws InvalidSettingException for an unknown key, a bad value, or values that contradict each other */
+    /** Throws {@link InvalidSettingException} for an unknown key, a bad value, or values that contradict. */
     public static BrokerConfig of(Map<String, String> settings) {
         for (String key : settings.keySet()) {
             BrokerSettings.REGISTRY.require(key);

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 public final class ConfigEntries {
     private ConfigEntries() {}
 
-    /** @param copies the topic's replication factor */
+    /** The settings of a topic with this many copies. */
     public static List<ConfigEntry> ofTopic(BrokerConfig broker, Map<String, String> overrides, int copies) {
         List<ConfigEntry> entries = new ArrayList<>();
         for (Setting<?> setting : TopicSettings.REGISTRY.all()) {

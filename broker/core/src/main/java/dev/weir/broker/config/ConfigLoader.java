@@ -23,6 +23,8 @@ public final class ConfigLoader {
     private ConfigLoader() {}
 
     /**
+     * Checks everything that can be checked without touching the machine.
+     *
      * @param file the keys of a properties file
      * @param environment the process's variables; those named {@code WEIR_*} replace the file's keys
      * @throws InvalidSettingException for the first thing that is wrong
@@ -102,6 +104,6 @@ public final class ConfigLoader {
         }
     }
 
-    /** @param ignored the keys and variables that were accepted but have no meaning here */
+    /** The settings, and the keys and variables that were accepted but have no meaning here. */
     public record Loaded(BrokerConfig config, List<String> ignored) {}
 }

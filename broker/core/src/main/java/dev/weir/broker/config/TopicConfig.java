@@ -7,8 +7,8 @@ import java.util.OptionalInt;
 /**
  * A topic's effective settings, each described by its namesake in {@link TopicSettings}.
  *
- * @param deletes whether {@code cleanup.policy} includes {@code delete}
- * @param compacts whether {@code cleanup.policy} includes {@code compact}
+ * @param deletes whether {@code cleanup.policy} includes "delete"
+ * @param compacts whether {@code cleanup.policy} includes "compact"
  * @param logAppendTime whether {@code message.timestamp.type} is {@code LogAppendTime}
  * @param compressionLevel the level set for {@code compressionType}, or 0 if that has none
  */
