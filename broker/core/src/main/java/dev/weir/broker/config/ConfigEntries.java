@@ -52,7 +52,7 @@ public final class ConfigEntries {
                 if (name.scale() == 1) {
                     entries.add(new ConfigEntry(
                             name.key(),
-                            text.isEmpty() ? null : text,
+                            text.isEmpty() && setting.type() != SettingType.LIST ? null : text,
                             sourceOf(synonyms),
                             readOnly,
                             setting.type(),
