@@ -5,6 +5,7 @@ import dev.weir.broker.config.ConfigEdits;
 import dev.weir.broker.config.Setting;
 import dev.weir.broker.controller.decision.Draft;
 import dev.weir.broker.controller.decision.Topics;
+import dev.weir.broker.metadata.BrokerRecord;
 import dev.weir.broker.metadata.ClusterView;
 import dev.weir.broker.metadata.TopicState;
 import dev.weir.protocol.ApiException;
@@ -45,7 +46,7 @@ record ConfigResource(byte type, String name) {
     private void alterBroker(Draft draft, BiFunction<ConfigEdits, Map<String, String>, Map<String, String>> edit) {
         int brokerId = name.isEmpty() ? ClusterView.ALL_BROKERS : registeredId(draft);
         Map<String, String> settings = edit.apply(ConfigEdits.BROKER, draft.brokerSettings(brokerId));
-        if (name.isEmpty() && settings.containsKey(BrokerSettings.CORDONED_LOG_DIRS.key())) {
+        if (name.isEmpty() && BrokerRecord.isCordon(settings)) {
             throw invalid(BrokerSettings.CORDONED_LOG_DIRS + " is set on one broker, not on all");
         }
         for (Setting<?> setting : ONLY_FOR_ALL) {
