@@ -17,19 +17,19 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Admin requests, in few words. */
-final class Requests {
-    static final byte TOPIC = 2;
-    static final byte BROKER = 4;
-    static final byte PREFERRED = 0;
-    static final byte UNCLEAN = 1;
+public final class Requests {
+    public static final byte TOPIC = 2;
+    public static final byte BROKER = 4;
+    public static final byte PREFERRED = 0;
+    public static final byte UNCLEAN = 1;
 
     private Requests() {}
 
-    static CreatableTopic topic(String name, int partitions, int copies) {
+    public static CreatableTopic topic(String name, int partitions, int copies) {
         return new CreatableTopic().name(name).numPartitions(partitions).replicationFactor((short) copies);
     }
 
-    static CreatableTopic assigned(String name, int[]... partitions) {
+    public static CreatableTopic assigned(String name, int[]... partitions) {
         CreatableTopic topic = topic(name, -1, -1);
         for (int[] replicas : partitions) {
             topic.assignments.add(new CreatableReplicaAssignment()
@@ -39,16 +39,16 @@ final class Requests {
         return topic;
     }
 
-    static CreatableTopic with(CreatableTopic topic, String key, String value) {
+    public static CreatableTopic with(CreatableTopic topic, String key, String value) {
         topic.configs.add(new CreatableTopicConfig().name(key).value(value));
         return topic;
     }
 
-    static CreateTopicsRequest create(CreatableTopic... topics) {
+    public static CreateTopicsRequest create(CreatableTopic... topics) {
         return new CreateTopicsRequest().topics(List.of(topics));
     }
 
-    static DeleteTopicsRequest delete(String... names) {
+    public static DeleteTopicsRequest delete(String... names) {
         return new DeleteTopicsRequest()
                 .topics(Arrays.stream(names)
                         .map(name -> new DeleteTopicState().name(name))
@@ -56,7 +56,7 @@ final class Requests {
     }
 
     /** A null value deletes the key. */
-    static IncrementalAlterConfigsRequest set(byte type, String name, String key, String value) {
+    public static IncrementalAlterConfigsRequest set(byte type, String name, String key, String value) {
         AlterableConfig edit =
                 new AlterableConfig().name(key).value(value).configOperation((byte) (value == null ? 1 : 0));
         return new IncrementalAlterConfigsRequest()
@@ -66,14 +66,14 @@ final class Requests {
                         .configs(List.of(edit))));
     }
 
-    static AlterPartitionReassignmentsRequest move(String topic, int... target) {
+    public static AlterPartitionReassignmentsRequest move(String topic, int... target) {
         return new AlterPartitionReassignmentsRequest()
                 .topics(List.of(new ReassignableTopic()
                         .name(topic)
                         .partitions(List.of(new ReassignablePartition().replicas(target)))));
     }
 
-    static ElectLeadersRequest elect(byte type, String topic, int... partitions) {
+    public static ElectLeadersRequest elect(byte type, String topic, int... partitions) {
         return new ElectLeadersRequest()
                 .electionType(type)
                 .topicPartitions(List.of(

@@ -1,7 +1,6 @@
 package dev.weir.broker.runtime;
 
 import io.vertx.core.Future;
-import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
@@ -12,12 +11,16 @@ public final class Simulation {
     private static final long NANOS_PER_MS = 1_000_000;
     private static final long PATIENCE_MS = 120_000;
 
-    private record Event(long atNanos, long order, Runnable task) {}
+    private record Event(long atNanos, long order, Runnable task) implements Comparable<Event> {
+        @Override
+        public int compareTo(Event other) {
+            return atNanos != other.atNanos ? Long.compare(atNanos, other.atNanos) : Long.compare(order, other.order);
+        }
+    }
 
     private final long seed;
     private final SplittableRandom random;
-    private final PriorityQueue<Event> events =
-            new PriorityQueue<>(Comparator.comparingLong(Event::atNanos).thenComparingLong(Event::order));
+    private final PriorityQueue<Event> events = new PriorityQueue<>();
     private long nowNanos;
     private long eventCount;
     private Runnable afterEachStep = () -> {};
