@@ -7,6 +7,7 @@ import dev.weir.broker.metadata.MetadataStore.Lease;
 import dev.weir.broker.runtime.Loop;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -62,14 +63,23 @@ final class ControllerSeat {
     /** Takes the Lease from the watch; null if there is none. */
     void observe(@Nullable Lease lease) {
         if (replaced == null || !Objects.equals(replaced.version(), lease == null ? null : lease.version())) {
-            correct(lease);
+            replaced = null;
+            take(lease);
         }
     }
 
-    /** Takes the Lease from a read that began after our own claim. */
-    void correct(@Nullable Lease lease) {
-        replaced = null;
-        take(lease);
+    /**
+     * Returns what takes the Lease from a read that begins now. If the watch moves on meanwhile, the read may be the
+     * older of the two, and nothing would come to undo it.
+     */
+    Consumer<@Nullable Lease> corrector() {
+        String versionBefore = version;
+        return lease -> {
+            if (Objects.equals(version, versionBefore)) {
+                replaced = null;
+                take(lease);
+            }
+        };
     }
 
     void onOutage() {

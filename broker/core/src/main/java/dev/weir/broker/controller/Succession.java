@@ -17,8 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a controller does before it writes: it makes sure that the store has all that any running broker has seen, or,
@@ -62,16 +64,23 @@ final class Succession {
     /** The brokers are asked first, so that none can have seen more than the read merely because it came later. */
     Future<Term.Start> prepare() {
         return peers.askEach(peers.everyone(), Call.POSITIONS, _ -> new PlainQuestion(), leaseMs)
-                .compose(views -> loop.receive(store.read())
-                        .compose(contents -> examine(new StoreSnapshot(contents, publisher.newest()), views)));
+                .compose(views -> readWhileSeated().compose(found -> examine(found, views)));
+    }
+
+    private Future<StoreSnapshot> readWhileSeated() {
+        Consumer<@Nullable Lease> corrector = seat.corrector();
+        return loop.receive(store.read()).compose(contents -> {
+            StoreSnapshot found = new StoreSnapshot(contents, publisher.newest());
+            Lease lease = found.lease(ControllerSeat.LEASE);
+            if (lease == null || !lease.holder().equals(BrokerLease.holder(identity.broker()))) {
+                corrector.accept(lease);
+                return Future.failedFuture("the controller's Lease has changed hands");
+            }
+            return Future.succeededFuture(found);
+        });
     }
 
     private Future<Term.Start> examine(StoreSnapshot found, Map<Integer, ViewPositions> views) {
-        Lease lease = found.lease(ControllerSeat.LEASE);
-        if (lease == null || !lease.holder().equals(BrokerLease.holder(identity.broker()))) {
-            seat.correct(lease);
-            return Future.failedFuture("the controller's Lease has changed hands");
-        }
         String foreign = found.whyForeign(identity.clusterId());
         if (foreign != null) {
             throw new BlockedException("The metadata store " + foreign);
