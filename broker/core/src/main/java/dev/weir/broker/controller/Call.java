@@ -1,5 +1,6 @@
 package dev.weir.broker.controller;
 
+import dev.weir.broker.controller.message.DamagedReplicas;
 import dev.weir.broker.controller.message.Decision;
 import dev.weir.broker.controller.message.DeletedReplicas;
 import dev.weir.broker.controller.message.ForwardedRequest;
@@ -31,6 +32,7 @@ record Call<Q extends Message, A extends Message>(int type, Reader<Q> question, 
     static final Call<PlainQuestion, Decision> PRODUCER_IDS = new Call<>(4, PlainQuestion::read, Decision::read);
     static final Call<IsrProposals, Decision> CHANGE_ISR = new Call<>(5, IsrProposals::read, Decision::read);
     static final Call<DeletedReplicas, Decision> CONFIRM_DELETED = new Call<>(6, DeletedReplicas::read, Decision::read);
+    static final Call<DamagedReplicas, Decision> REPORT_DAMAGED = new Call<>(10, DamagedReplicas::read, Decision::read);
 
     // For any broker.
     static final Call<PlainQuestion, ViewPositions> POSITIONS = new Call<>(7, PlainQuestion::read, ViewPositions::read);

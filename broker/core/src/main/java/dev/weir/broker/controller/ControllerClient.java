@@ -36,6 +36,9 @@ public interface ControllerClient {
     /** Reports that an order to delete has been carried out. */
     void confirmDeleted(ReplicaId replica);
 
+    /** Has copies that are found damaged taken out of the ISR and of elections, where another copy is in sync. */
+    Future<Void> reportDamaged(List<ReplicaId> replicas);
+
     /**
      * A leader's proposal.
      *

@@ -2,6 +2,7 @@ package dev.weir.broker.controller;
 
 import dev.weir.broker.controller.admin.AdminRequest;
 import dev.weir.broker.controller.decision.Draft;
+import dev.weir.broker.controller.decision.Elections;
 import dev.weir.broker.controller.decision.IsrChanges;
 import dev.weir.broker.controller.decision.LogReports;
 import dev.weir.broker.controller.decision.Membership.Registration;
@@ -46,6 +47,9 @@ final class ControllerService {
         peers.answer(
                 Call.CONFIRM_DELETED,
                 deleted -> decide((draft, _) -> draft.confirmDeleted(PlacedReplica.unpack(deleted.replicas))));
+        peers.answer(
+                Call.REPORT_DAMAGED,
+                damaged -> decide((draft, _) -> Elections.disqualify(draft, PlacedReplica.unpack(damaged.replicas))));
     }
 
     private Future<Decision> register(Inventory inventory) {

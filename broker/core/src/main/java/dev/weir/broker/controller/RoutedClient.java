@@ -1,6 +1,7 @@
 package dev.weir.broker.controller;
 
 import dev.weir.broker.controller.admin.AdminRequest;
+import dev.weir.broker.controller.message.DamagedReplicas;
 import dev.weir.broker.controller.message.DeletedReplicas;
 import dev.weir.broker.controller.message.ForwardedRequest;
 import dev.weir.broker.controller.message.IsrProposals;
@@ -85,6 +86,16 @@ final class RoutedClient implements ControllerClient {
         Promise<ErrorCode> result = Promise.promise();
         loop.dispatch(() -> proposals.add(new Proposed(change, result)));
         return result.future();
+    }
+
+    @Override
+    public Future<Void> reportDamaged(List<ReplicaId> replicas) {
+        DamagedReplicas report = new DamagedReplicas()
+                .replicas(PlacedReplica.pack(replicas.stream()
+                        .map(replica -> new PlacedReplica(brokerId, replica))
+                        .toList()));
+        return loop.call(() -> route.ask(Call.REPORT_DAMAGED, report, ControllerRoute.USUAL_TIMEOUT_MS))
+                .mapEmpty();
     }
 
     @Override

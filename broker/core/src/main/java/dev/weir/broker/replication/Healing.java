@@ -1,6 +1,5 @@
 package dev.weir.broker.replication;
 
-import dev.weir.broker.log.PartitionLog;
 import dev.weir.broker.metadata.PartitionState;
 import org.jboss.logging.Logger;
 
@@ -14,7 +13,7 @@ final class Healing {
     private final Replica replica;
     private final ReplicaLoop host;
 
-    /** Damage that recovery found is reported when this run registers. */
+    /** Whether the controller has heard of the damage. What recovery finds is reported when this run registers. */
     private boolean reported;
 
     private boolean refetching;
@@ -30,22 +29,34 @@ final class Healing {
         if (!isDamaged()) {
             return true;
         }
-        PartitionLog log = replica.log();
-        long intactEndOffset = log.intactEndOffset();
         if (replica.isCountedOn()) {
-            if (refetching && intactEndOffset == log.endOffset() && hasRejoined(state)) {
+            if (isMended() && hasRejoined(state)) {
                 LOG.infof("%s is whole again", replica.id());
                 markWhole();
+                return true;
             }
-            return refetching || !reported;
+            return isMended();
         }
+        reported = true;
         refetching = true;
-        if (intactEndOffset == log.endOffset()) {
+        if (isMended()) {
             return true;
         }
-        LOG.warnf("%s is damaged at offset %d, and is fetched again from there", replica.id(), intactEndOffset);
-        replica.truncateTo(intactEndOffset);
+        long offset = replica.log().intactEndOffset();
+        LOG.warnf("%s is damaged at offset %d, and is fetched again from there", replica.id(), offset);
+        replica.truncateTo(offset);
         return false;
+    }
+
+    /** Acts on damage that a read may have found, and returns whether the controller should be told of it. */
+    boolean check() {
+        if (!isDamaged() || isMended()) {
+            return false;
+        }
+        replica.followAnew();
+        return replica.isCountedOn()
+                && replica.state().isr().stream()
+                        .anyMatch(id -> id != host.self().id());
     }
 
     /** A copy that leads although the controller knew of its damage is the best there is. */
@@ -59,6 +70,10 @@ final class Healing {
     private boolean hasRejoined(PartitionState state) {
         return state.isr().contains(host.self().id())
                 && host.isAlive(host.self().id(), host.self().incarnation());
+    }
+
+    private boolean isMended() {
+        return refetching && replica.log().intactEndOffset() == replica.log().endOffset();
     }
 
     private boolean isDamaged() {

@@ -180,6 +180,10 @@ final class Replica implements Partition {
         return state;
     }
 
+    Healing healing() {
+        return healing;
+    }
+
     Traffic traffic() {
         return traffic;
     }
@@ -250,6 +254,11 @@ final class Replica implements Partition {
     void followLater() {
         stopFollowing();
         resumeAfter(FOLLOW_RETRY_MS);
+        takeRole();
+    }
+
+    void followAnew() {
+        stopFollowing();
         takeRole();
     }
 
@@ -357,10 +366,7 @@ final class Replica implements Partition {
     }
 
     private void resumeAfter(long delayMs) {
-        timer = loop().schedule(delayMs, () -> {
-            stopFollowing();
-            takeRole();
-        });
+        timer = loop().schedule(delayMs, this::followAnew);
     }
 
     private void leaveRole(int successor) {

@@ -12,6 +12,8 @@ import dev.weir.broker.metadata.ReplicaId;
 import dev.weir.broker.peer.PeerLink;
 import dev.weir.broker.runtime.Clock;
 import dev.weir.broker.runtime.Loop;
+import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** The replicas of one loop, and what they share there. All but {@link #post} belongs to that loop. */
 final class ReplicaLoop {
     private static final Logger LOG = Logger.getLogger(ReplicaLoop.class);
+    private static final long DAMAGE_CHECK_MS = 1000;
 
     private final Loop loop;
     private final Clock clock;
@@ -143,6 +146,22 @@ final class ReplicaLoop {
             apply(update);
         }
         applying = false;
+    }
+
+    /** Looks now and then for damage that reads have found. One report is under way at a time. */
+    void watchForDamage() {
+        if (closed) {
+            return;
+        }
+        List<ReplicaId> toReport = new ArrayList<>();
+        for (ReplicaId id : List.copyOf(logs.damaged())) {
+            Replica replica = replicas.get(PartitionKey.of(id));
+            if (replica != null && replica.id().equals(id) && replica.healing().check()) {
+                toReport.add(id);
+            }
+        }
+        Future<Void> reported = toReport.isEmpty() ? Future.succeededFuture() : controller.reportDamaged(toReport);
+        loop.receive(reported).onComplete(unused -> loop.schedule(DAMAGE_CHECK_MS, this::watchForDamage));
     }
 
     void close() {

@@ -67,6 +67,7 @@ public final class ReplicaSet implements Replicas, LogEnds, MetricSource {
     public void start() {
         transport.serve(
                 Service.REPLICATION, link -> loops.get(link.loop().index()).accept(link));
+        loops.forEach(host -> host.loop().execute(host::watchForDamage));
         cluster.subscribe(view -> {
             leaderThrottle.setRate(view.config().get(BrokerSettings.LEADER_REPLICATION_THROTTLED_RATE));
             followerThrottle.setRate(view.config().get(BrokerSettings.FOLLOWER_REPLICATION_THROTTLED_RATE));

@@ -97,4 +97,9 @@ public final class ScriptedCluster implements Cluster, ControllerClient {
 
     @Override
     public void confirmDeleted(ReplicaId replica) {}
+
+    @Override
+    public Future<Void> reportDamaged(List<ReplicaId> replicas) {
+        return Future.succeededFuture();
+    }
 }

@@ -139,11 +139,11 @@ class InSyncSetTest {
         cluster.commitsProposals = false;
         cluster.network.cutBothWays(0, 2);
         cluster.network.reset(2);
+        cluster.settle();
         cluster.setIsr(0, 1);
         Write write = leader.append(0, batch(-1, 0, "committed"), true);
         cluster.simulation.runUntil(() -> write.outcome == NONE);
         leader.kill();
-        cluster.proposals.clear();
 
         cluster.elect(1, 1);
         cluster.simulation.runFor(2000);

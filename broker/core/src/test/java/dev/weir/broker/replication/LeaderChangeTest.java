@@ -167,5 +167,6 @@ class LeaderChangeTest {
         cluster.network.cutBothWays(0, 1);
         cluster.network.cutBothWays(0, 2);
         cluster.network.reset(0);
+        cluster.settle();
     }
 }

@@ -236,6 +236,11 @@ final class ScriptedBroker implements Cluster, ControllerClient {
     }
 
     @Override
+    public Future<Void> reportDamaged(List<ReplicaId> damaged) {
+        return Future.succeededFuture();
+    }
+
+    @Override
     public Future<Response> administer(Request request, short version) {
         throw new UnsupportedOperationException();
     }

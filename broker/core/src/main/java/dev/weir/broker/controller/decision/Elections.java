@@ -4,6 +4,7 @@ import static dev.weir.broker.metadata.PartitionState.NO_LEADER;
 
 import dev.weir.broker.controller.decision.LogReports.Report;
 import dev.weir.broker.metadata.PartitionState;
+import dev.weir.broker.metadata.PlacedReplica;
 import dev.weir.broker.metadata.TopicState;
 import dev.weir.protocol.ErrorCode;
 import java.util.Comparator;
@@ -53,6 +54,22 @@ public final class Elections {
                         change -> electIfLeaderless(change, unclean, known.about(topic.id(), index, partition)));
             }
         });
+    }
+
+    /** Stops counting on damaged copies. One that is alone in sync stays: it is still the best there is. */
+    public static void disqualify(Draft draft, List<PlacedReplica> damaged) {
+        for (PlacedReplica copy : damaged) {
+            TopicState topic = draft.topic(copy.replica().topicId());
+            int index = copy.replica().partition();
+            PartitionState partition = topic == null ? null : topic.partition(index);
+            if (topic != null
+                    && partition != null
+                    && partition.replicas().contains(copy.brokerId())
+                    && PlacedReplica.of(topic, index, copy.brokerId()).equals(copy)
+                    && partition.isr().stream().anyMatch(id -> id != copy.brokerId())) {
+                draft.change(topic, index, change -> change.lose(copy.brokerId()));
+            }
+        }
     }
 
     /** Returns every partition to its preferred replica, where that is in sync and on a trusted broker. */
