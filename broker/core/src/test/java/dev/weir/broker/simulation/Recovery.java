@@ -16,8 +16,16 @@ final class Recovery {
         this.world = world;
     }
 
+    void awaitAll(Workload workload) {
+        workload.stop();
+        awaitWholeCluster();
+        workload.writeEverywhere();
+        await("every batch to be acknowledged", workload::isDone);
+        awaitIdenticalReplicas();
+    }
+
     /** Every broker serves, every move and deletion is done, and every copy is in sync. */
-    void awaitWholeCluster() {
+    private void awaitWholeCluster() {
         await(
                 "a whole cluster",
                 () -> world.serving().size() == world.machines.size()
@@ -30,7 +38,7 @@ final class Recovery {
     }
 
     /** Every copy is read again from its start, and must hold what the ledger does, to the same end. */
-    void awaitIdenticalReplicas() {
+    private void awaitIdenticalReplicas() {
         await("equal logs", () -> everyCopy(this::isAtLedgersEnd));
         everyCopy((witness, ledger) -> {
             witness.startOver();
@@ -40,7 +48,7 @@ final class Recovery {
         await("every log to be read", () -> everyCopy((witness, ledger) -> witness.hasReadEverything()));
     }
 
-    void await(String what, BooleanSupplier condition) {
+    private void await(String what, BooleanSupplier condition) {
         for (long waitedMs = 0; !condition.getAsBoolean(); waitedMs += LOOK_EVERY_MS) {
             if (waitedMs > PATIENCE_MS) {
                 throw new AssertionError("Still waiting for " + what + " at " + world.simulation.nowMillis()

@@ -45,12 +45,7 @@ final class Trial {
         workload.createTopics();
         storm();
         faults.endAll();
-        workload.stop();
-        Recovery recovery = new Recovery(world);
-        recovery.awaitWholeCluster();
-        workload.writeEverywhere();
-        recovery.await("every batch to be acknowledged", workload::isDone);
-        recovery.awaitIdenticalReplicas();
+        new Recovery(world).awaitAll(workload);
     }
 
     private void storm() {
