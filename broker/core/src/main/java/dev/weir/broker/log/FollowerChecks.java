@@ -17,7 +17,8 @@ final class FollowerChecks {
             long baseOffset = RecordBatch.baseOffset(batches, at);
             long lastOffset = RecordBatch.lastOffset(batches, at);
             // A log that restarted at its leader's start offset may find that in the middle of a batch.
-            boolean mayOverlap = at == batches.readerIndex() && log.segments.isEmpty() && baseOffset >= 0;
+            boolean mayOverlap =
+                    epoch == Epochs.NONE && log.segments.isEmpty() && at == batches.readerIndex() && baseOffset >= 0;
             if (lastOffset < baseOffset || (mayOverlap ? lastOffset : baseOffset) < endOffset) {
                 throw refusal(log, "has offsets " + baseOffset + " to " + lastOffset + ", expected " + endOffset);
             }

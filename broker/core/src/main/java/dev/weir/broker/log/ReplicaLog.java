@@ -224,11 +224,9 @@ final class ReplicaLog implements PartitionLog {
         deleted = true;
         tail.dropWaiting();
         owner.record(this, EntryType.DELETE, Unpooled.EMPTY_BUFFER);
-        List<SegmentFile> inUse = filesOf(state.segments.stream()
-                .filter(segment -> segment.fileIfUsed() != null)
-                .toList());
+        List<SegmentFile> files = filesOf(state.segments);
         return owner.changeFilesOnceSynced(this, () -> {
-            deleteAll(inUse);
+            deleteAll(files);
             folder.remove();
         });
     }

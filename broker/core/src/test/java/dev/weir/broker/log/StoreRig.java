@@ -48,6 +48,7 @@ final class StoreRig {
     final List<String> halts = new ArrayList<>();
     int loops = 2;
     SimulatedPlatform platform;
+    HeldJournalPlatform journal;
     LogStore store;
     private DataFolder folder;
 
@@ -65,7 +66,8 @@ final class StoreRig {
         });
         SimulatedDisk view = disk.forProcess();
         folder = DataFolder.open(view, ROOT, 0, platform.random());
-        store = JournaledLogStore.open(platform, view, folder, BrokerConfig.of(settings));
+        journal = new HeldJournalPlatform(platform);
+        store = JournaledLogStore.open(journal, view, folder, BrokerConfig.of(settings));
     }
 
     /** False if the disk crashed, after this many operations, before start-up was over. */

@@ -10,6 +10,8 @@ import java.nio.file.Path;
  * any thread: whatever goes by the path holds the folder's lock, because folders can be moved.
  */
 final class CachedFile {
+    private static final long SLOW_TO_FREE_BYTES = 16 << 20;
+
     private final LogFolder folder;
     private final OpenFiles openFiles;
     private final String name;
@@ -88,5 +90,17 @@ final class CachedFile {
             folder.disk().delete(path());
         }
         openFiles.retire(slot);
+    }
+
+    /** Holds a large file open meanwhile, so that its blocks are freed by a close in the background. */
+    void deleteWithoutDelay() throws IOException {
+        try (Pin pin = open()) {
+            if (pin.file().size() >= SLOW_TO_FREE_BYTES) {
+                delete();
+            }
+        } catch (NoSuchFileException e) {
+            // Its batches were dropped before they were ever written.
+        }
+        delete();
     }
 }

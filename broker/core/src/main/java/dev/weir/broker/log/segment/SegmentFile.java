@@ -109,7 +109,7 @@ public final class SegmentFile implements UnsyncedFiles.Syncable {
     public void delete() throws IOException {
         if (folder.exists()) {
             index.delete();
-            batches.delete();
+            batches.deleteWithoutDelay();
             folder.markUnsynced();
         }
     }
