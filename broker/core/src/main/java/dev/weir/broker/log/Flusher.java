@@ -123,7 +123,7 @@ final class Flusher {
             return;
         }
         FileWorkers.Worker worker = workers.of(log.folder);
-        Task task = unsent.computeIfAbsent(worker, unused -> new Task());
+        Task task = unsent.computeIfAbsent(worker, _ -> new Task());
         task.bytes += tail.logPositionOf(synced) - tail.logPositionOf(tail.handedOver());
         splitBySegment(log, synced, task.writes);
         task.progress.add(new Progress(tail, synced));
@@ -161,7 +161,7 @@ final class Flusher {
     }
 
     private void send(FileWorkers.Worker worker, Task task) {
-        worker.perform(loop, () -> task.writeWith(worker.writer())).onSuccess(unused -> {
+        worker.perform(loop, () -> task.writeWith(worker.writer())).onSuccess(_ -> {
             task.progress.forEach(progress -> progress.tail().markFlushed(progress.flushedTo()));
             onFlushed.run();
         });

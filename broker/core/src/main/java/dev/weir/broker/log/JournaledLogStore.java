@@ -207,7 +207,7 @@ public final class JournaledLogStore implements LogStore {
     @Override
     public synchronized Future<Void> close() {
         if (closed == null) {
-            closed = checkpointer.close().compose(unused -> journal.close()).compose(unused -> closeFiles());
+            closed = checkpointer.close().compose(_ -> journal.close()).compose(_ -> closeFiles());
         }
         return closed;
     }

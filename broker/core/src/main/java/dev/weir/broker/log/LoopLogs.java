@@ -132,7 +132,7 @@ final class LoopLogs implements Lane.Owner {
         anyChanged = false;
         lane.cut(checkpoint);
         closed = last;
-        return synced().compose(unused -> {
+        return synced().compose(_ -> {
                     flusher.flushAll();
                     if (last) {
                         logs.values().forEach(this::finishIndex);
@@ -140,8 +140,8 @@ final class LoopLogs implements Lane.Owner {
                     return workers.drain(loop);
                 })
                 // A later entry may have voided some of those writes, and must not be lost while they are.
-                .compose(unused -> synced())
-                .map(unused -> {
+                .compose(_ -> synced())
+                .map(_ -> {
                     if (last) {
                         chunks.giveBackAll();
                     }
@@ -211,14 +211,14 @@ final class LoopLogs implements Lane.Owner {
         if (log.tail.flushedLogPosition() == log.state.endLogPosition) {
             return Future.succeededFuture();
         }
-        return synced().compose(unused -> {
+        return synced().compose(_ -> {
             flusher.flush(List.of(log));
             return workers.of(log.folder).perform(loop, () -> {});
         });
     }
 
     Future<Void> changeFilesOnceSynced(ReplicaLog log, FileWorkers.Change change) {
-        return synced().compose(unused -> workers.of(log.folder).perform(loop, change));
+        return synced().compose(_ -> workers.of(log.folder).perform(loop, change));
     }
 
     private void flushChunk(Chunk chunk, List<ReplicaLog> residents) {

@@ -37,7 +37,7 @@ final class Producer {
         producer.lastAppendMs = in.readLong();
         producer.count = in.readByte();
         producer.batches = new long[producer.count * FIELDS];
-        Arrays.setAll(producer.batches, unused -> in.readLong());
+        Arrays.setAll(producer.batches, _ -> in.readLong());
         return producer;
     }
 

@@ -63,7 +63,7 @@ final class Refill implements JournalReader.Visitor {
             log.state.markLost(baseOffset);
         }
         Segment segment = segments.get(log.state.indexOfSegmentAt(baseOffset));
-        add(targets.computeIfAbsent(segment, unused -> targetFor(log, segment)), entry);
+        add(targets.computeIfAbsent(segment, _ -> targetFor(log, segment)), entry);
     }
 
     void finish() throws IOException {

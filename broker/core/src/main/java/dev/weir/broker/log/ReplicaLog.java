@@ -196,9 +196,9 @@ final class ReplicaLog implements PartitionLog {
         Promise<Void> over = Promise.promise();
         Future<Void> mine = over.future();
         rewinding = mine;
-        return earlier.compose(unused -> whileOpen(() -> owner.flushed(this)))
-                .compose(unused -> owner.loop.receive(leases().revokeAll()))
-                .compose(unused -> whileOpen(step))
+        return earlier.compose(_ -> whileOpen(() -> owner.flushed(this)))
+                .compose(_ -> owner.loop.receive(leases().revokeAll()))
+                .compose(_ -> whileOpen(step))
                 .andThen(outcome -> {
                     if (mine.equals(rewinding)) {
                         rewinding = null;
@@ -216,7 +216,7 @@ final class ReplicaLog implements PartitionLog {
                     deleteAll(files);
                     cut.run();
                 })
-                .onSuccess(unused -> durableOffset = state.endOffset);
+                .onSuccess(_ -> durableOffset = state.endOffset);
     }
 
     /** Completes when the files are gone. */
@@ -313,7 +313,7 @@ final class ReplicaLog implements PartitionLog {
     Future<TimedOffset> search(long limitOffset, LogReads.Search search) {
         long limit = Math.min(limitOffset, state.endOffset);
         return whileOpen(() -> owner.flushed(this))
-                .compose(unused -> whenSteady(() -> owner.reads.search(this, limit, search)));
+                .compose(_ -> whenSteady(() -> owner.reads.search(this, limit, search)));
     }
 
     @Override
@@ -370,7 +370,7 @@ final class ReplicaLog implements PartitionLog {
     }
 
     private <T> Future<T> whenSteady(Supplier<Future<T>> step) {
-        return rewinding != null ? rewinding.compose(unused -> whenSteady(step)) : whileOpen(step);
+        return rewinding != null ? rewinding.compose(_ -> whenSteady(step)) : whileOpen(step);
     }
 
     private <T> Future<T> whileOpen(Supplier<Future<T>> step) {

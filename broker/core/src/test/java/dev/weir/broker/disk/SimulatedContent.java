@@ -16,6 +16,7 @@ final class SimulatedContent {
 
     private sealed interface Step {}
 
+    @SuppressWarnings("ArrayRecordComponent") // never compared, and never changed
     private record PageWritten(long page, byte[] bytes, long fileSize) implements Step {}
 
     private record Truncated(long fileSize) implements Step {}

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 
 /** What one replica should hold, and which of its earlier versions a crash may take it back to. */
 final class ModelLog {
+    @SuppressWarnings("ArrayRecordComponent") // never compared, and never changed
     record Batch(
             long baseOffset,
             int epoch,

@@ -139,7 +139,7 @@ final class ModelledReplica {
 
     private void append() {
         epoch += random.nextInt(30) == 0 ? 1 : 0;
-        long producerId = random.nextInt(PRODUCERS + 1) - 1;
+        long producerId = random.nextLong(-1, PRODUCERS);
         List<Batch> earlier = batchesOf(producerId);
         int producerEpoch = earlier.isEmpty() ? 0 : earlier.getLast().producerEpoch();
         int sequence = earlier.isEmpty() ? Integer.MAX_VALUE - 9 : nextSequence(earlier.getLast());
@@ -222,7 +222,7 @@ final class ModelledReplica {
         StoreRig.Log rewound = log;
         Future<Void> done =
                 log.get(opened -> offset < 0 ? opened.restartAt(after.endOffset()) : opened.truncateTo(target));
-        expect(done, () -> log != rewound, unused -> {
+        expect(done, () -> log != rewound, _ -> {
             model.promise(version, true);
             if (log == rewound && !closing) {
                 rewinding = false;
@@ -242,18 +242,18 @@ final class ModelledReplica {
             expect(
                     log.get(opened -> opened.advanceStartOffset(offset)),
                     () -> false,
-                    unused -> model.promise(version, true));
+                    _ -> model.promise(version, true));
         }
     }
 
     private void delete() {
         int version = model.add(Version.ABSENT);
-        Future<Void> done = log.get(unused -> rig.store.delete(replica));
+        Future<Void> done = log.get(_ -> rig.store.delete(replica));
         log = null;
         rewinding = false;
         upheavals++;
         unacknowledged.clear();
-        expect(done, () -> false, unused -> model.promise(version, true));
+        expect(done, () -> false, _ -> model.promise(version, true));
     }
 
     private void read() {

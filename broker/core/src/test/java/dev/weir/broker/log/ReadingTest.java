@@ -44,7 +44,7 @@ class ReadingTest {
     void readsAreWholeBatchesWithinTheLimits(boolean cold) throws IOException {
         ByteBuf three = Batches.at(1, 2, 3);
         int size = three.readableBytes();
-        IntStream.range(0, 4).forEach(unused -> log.append(three));
+        IntStream.range(0, 4).forEach(_ -> log.append(three));
         if (cold) {
             goCold();
         }

@@ -28,7 +28,7 @@ class RetentionTest {
     }
 
     private void appendNow(StoreRig.Log log, int batches) {
-        IntStream.range(0, batches).forEach(unused -> log.append(Batches.ofSize(1000, rig.platform.wallMillis())));
+        IntStream.range(0, batches).forEach(_ -> log.append(Batches.ofSize(1000, rig.platform.wallMillis())));
     }
 
     private void commitAndWait(StoreRig.Log log, long offset) {

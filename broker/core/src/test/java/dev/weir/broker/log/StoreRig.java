@@ -171,7 +171,7 @@ final class StoreRig {
         private Log(ReplicaId replica) {
             this.replica = replica;
             TopicConfig config = TopicConfig.resolve(BrokerConfig.of(settings), topicSettings);
-            this.log = get(unused -> store.open(replica, config));
+            this.log = get(_ -> store.open(replica, config));
         }
 
         <T> T get(Function<PartitionLog, T> call) {

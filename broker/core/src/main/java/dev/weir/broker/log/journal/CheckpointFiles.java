@@ -158,7 +158,7 @@ public final class CheckpointFiles {
             for (ByteBuf in = part.duplicate(); in.isReadable(); ) {
                 long key = in.readLong();
                 ByteBuf state = in.readSlice(in.readInt());
-                states.compute(key, (unused, earlier) -> state.isReadable() ? state : null);
+                states.compute(key, (_, earlier) -> state.isReadable() ? state : null);
             }
         }
         return states;

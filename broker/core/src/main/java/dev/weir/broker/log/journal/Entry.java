@@ -2,6 +2,7 @@ package dev.weir.broker.log.journal;
 
 import dev.weir.broker.metadata.ReplicaId;
 import io.netty.buffer.ByteBuf;
+import java.util.Objects;
 import java.util.UUID;
 
 /**
@@ -23,7 +24,6 @@ public final class Entry {
     private static final int TOPIC_ID = 5;
     private static final int PARTITION = 21;
     private static final int GENERATION = 25;
-    private static final EntryType[] TYPES = EntryType.values();
 
     private final ByteBuf buffer;
     private final long wallMs;
@@ -36,7 +36,7 @@ public final class Entry {
 
     static void writeHeader(ByteBuf buffer, int at, EntryType type, ReplicaId replica, int payloadBytes) {
         buffer.setInt(at, payloadBytes);
-        buffer.setByte(at + TYPE, type.ordinal());
+        buffer.setByte(at + TYPE, type.code);
         buffer.setLong(at + TOPIC_ID, replica.topicId().getMostSignificantBits());
         buffer.setLong(at + TOPIC_ID + Long.BYTES, replica.topicId().getLeastSignificantBits());
         buffer.setInt(at + PARTITION, replica.partition());
@@ -50,7 +50,7 @@ public final class Entry {
     /** Whether the header, which may be garbage, has a known type and a payload that stops by {@code end}. */
     boolean fitsBefore(int end) {
         return end - at >= HEADER_BYTES
-                && buffer.getUnsignedByte(at + TYPE) < TYPES.length
+                && EntryType.forCode(buffer.getByte(at + TYPE)) != null
                 && payloadBytes() >= 0
                 && payloadBytes() <= end - payloadPosition();
     }
@@ -60,7 +60,7 @@ public final class Entry {
     }
 
     public EntryType type() {
-        return TYPES[buffer.getByte(at + TYPE)];
+        return Objects.requireNonNull(EntryType.forCode(buffer.getByte(at + TYPE)));
     }
 
     public Key key() {

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Writes the commits of all lanes, and syncs them together. Its state belongs to its one worker; its methods are safe
@@ -56,7 +57,7 @@ public final class Journal {
     private boolean lastFrameHasEntries;
     private boolean stopped;
     private volatile JournalMark mark;
-    private volatile long writtenBytes;
+    private final AtomicLong writtenBytes = new AtomicLong();
 
     /** @param onNextFile runs on the worker whenever {@link JournalFiles#liveBytes()} has grown */
     public Journal(Platform platform, JournalFiles files, JournalMark start, Durability durability, Runnable onNextFile)
@@ -80,7 +81,7 @@ public final class Journal {
     }
 
     public long writtenBytes() {
-        return writtenBytes;
+        return writtenBytes.get();
     }
 
     public LatencyHistogram syncLatencies() {
@@ -206,7 +207,7 @@ public final class Journal {
         sequence++;
         position += bytes;
         unsyncedBytes += bytes;
-        writtenBytes = writtenBytes + bytes;
+        writtenBytes.addAndGet(bytes);
         lastFrameHasEntries = bodyBytes > 0;
         if (nextFile != FrameHeader.SAME_FILE) {
             moveTo(nextFile);

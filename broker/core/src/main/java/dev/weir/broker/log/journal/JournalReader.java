@@ -25,7 +25,7 @@ public final class JournalReader {
     private static final int WINDOW_BYTES = 4 << 20;
 
     public interface Visitor {
-        /** @param intact false for a batch whose records are damaged; its header can still be trusted */
+        /** A batch that is not {@code intact} has damaged records, but its header can still be trusted. */
         void visit(Entry entry, boolean intact) throws IOException;
     }
 

@@ -58,7 +58,7 @@ public final class LogFolder implements UnsyncedFiles.Syncable {
         return current != null ? current : folders.properPathOf(name());
     }
 
-    /** @param maxTimestamp the largest among the batches that the file holds already */
+    /** A segment in this folder, given the largest timestamp that its file holds already. */
     public SegmentFile segment(long baseOffset, long maxTimestamp) {
         return new SegmentFile(this, baseOffset, maxTimestamp);
     }

@@ -10,6 +10,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Gathers batches into large writes. Whole blocks bypass the page cache, and ragged ends go through it, so a file is
@@ -23,7 +24,7 @@ public final class SegmentWriter {
     private final ByteBuffer scratch;
 
     private final ByteBuf scratchBytes;
-    private volatile long writtenBytes;
+    private final AtomicLong writtenBytes = new AtomicLong();
 
     public SegmentWriter(int scratchBytes) {
         this.scratch = Blocks.allocate(Blocks.roundUp(scratchBytes));
@@ -32,7 +33,7 @@ public final class SegmentWriter {
 
     /** Safe on any thread. */
     public long writtenBytes() {
-        return writtenBytes;
+        return writtenBytes.get();
     }
 
     /** Writes the batches from this position, which is the file's end. At 0, the file is created. */
@@ -94,6 +95,6 @@ public final class SegmentWriter {
         } else {
             file.write(scratch.slice(from, to - from), scratchPosition + from);
         }
-        writtenBytes = writtenBytes + (to - from);
+        writtenBytes.addAndGet(to - from);
     }
 }
