@@ -18,6 +18,9 @@ public interface Caller {
     /** The connection's loop, on which handlers are called. */
     Loop loop();
 
-    /** Names what runs, on that loop, if the client leaves before its answer is ready. The answer is still owed. */
+    /**
+     * Names what runs, on that loop, if the client leaves before its answer is ready, or its later requests have waited
+     * too long. The answer is still owed.
+     */
     default void onHangUp(Runnable giveUp) {}
 }

@@ -3,6 +3,7 @@ package dev.weir.broker.network;
 import dev.weir.broker.runtime.Loop;
 import dev.weir.protocol.ApiKey;
 import dev.weir.protocol.MalformedMessageException;
+import dev.weir.protocol.MessageWriter;
 import dev.weir.protocol.Response;
 import dev.weir.protocol.message.RequestHeader;
 import io.netty.buffer.ByteBuf;
@@ -30,6 +31,7 @@ final class ClientConnection implements FramedChannel.Protocol {
     private Loop.@Nullable Timer idleCheck;
     private boolean sawRequest;
     private boolean awaitingAdmission;
+    private boolean closed;
     /** Why the connection closes, once the answers that it still owes are written. */
     private @Nullable Throwable fault;
     /** Set when a request fails: later answers would be taken for that request's. */
@@ -117,6 +119,7 @@ final class ClientConnection implements FramedChannel.Protocol {
 
     @Override
     public void onClosed() {
+        closed = true;
         if (idleCheck != null) {
             idleCheck.cancel();
             idleCheck = null;
@@ -162,20 +165,37 @@ final class ClientConnection implements FramedChannel.Protocol {
         }
         inProgress.addLast(exchange);
         answer.onComplete(exchange::complete);
+        if (closed) {
+            exchange.hangUp();
+        }
     }
 
     private void answer(Exchange exchange, AsyncResult<? extends Response> outcome) {
         if (outcome.failed()) {
-            onError(outcome.cause());
-            channel.closeWhenSent();
-            muted = true;
+            mute(outcome.cause());
         } else if (outcome.result() != null && !muted) {
-            exchange.write(outcome.result(), channel.out());
+            MessageWriter out = channel.out();
+            try {
+                exchange.write(outcome.result(), out);
+            } catch (RuntimeException e) {
+                out.abortFrame();
+                mute(e);
+            }
         }
     }
 
+    private void mute(Throwable cause) {
+        onError(cause);
+        channel.closeWhenSent();
+        muted = true;
+    }
+
     private void scheduleIdleCheck() {
-        idleCheck = loop().schedule(Math.min(owner.maxIdleMs(), MAX_FRAME_STALL_MS) / 2 + 1, this::closeIfIdle);
+        idleCheck = loop().schedule(maxStallMs() / 2 + 1, this::closeIfIdle);
+    }
+
+    private long maxStallMs() {
+        return Math.min(owner.maxIdleMs(), MAX_FRAME_STALL_MS);
     }
 
     private void closeIfIdle() {
@@ -188,6 +208,10 @@ final class ClientConnection implements FramedChannel.Protocol {
         } else if (!waitsForUs && quietMs >= owner.maxIdleMs()) {
             channel.close();
         } else {
+            if (channel.holdsInput() && quietMs >= maxStallMs()) {
+                // A long poll may ask to wait for weeks, and what was sent behind it holds memory that others need.
+                inProgress.forEach(Exchange::hangUp);
+            }
             scheduleIdleCheck();
         }
     }

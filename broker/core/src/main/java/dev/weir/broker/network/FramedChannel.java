@@ -158,6 +158,11 @@ public final class FramedChannel extends ChannelInboundHandlerAdapter {
         return progressNanos;
     }
 
+    /** Whether any bytes have arrived that were not yet taken as a frame. */
+    boolean holdsInput() {
+        return reader.holdsBytes();
+    }
+
     /** Whether part of a frame is here, and only the other end keeps us from the rest. */
     boolean awaitsRestOfFrame() {
         return reader.holdsBytes() && channel.config().isAutoRead();

@@ -3,10 +3,15 @@ package dev.weir.broker.network;
 import static dev.weir.broker.network.TestServer.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.broker.disk.DiskFile;
+import dev.weir.broker.disk.FileRange;
+import dev.weir.broker.disk.LocalDisk;
 import dev.weir.broker.runtime.Backpressure;
 import dev.weir.broker.runtime.MemoryBudget;
 import dev.weir.protocol.ApiKey;
+import dev.weir.protocol.MessageWriter;
 import dev.weir.protocol.Response;
+import dev.weir.protocol.message.FindCoordinatorResponse;
 import dev.weir.protocol.message.HeartbeatResponse;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -14,11 +19,13 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -26,13 +33,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,12 +52,50 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ClientConnectionTest {
     private static final ApiKey PIPELINED = ApiKey.HEARTBEAT;
     private static final ApiKey ALONE = ApiKey.LEAVE_GROUP;
+    private static final int MORE_THAN_A_SOCKET_HOLDS = 256 << 20;
     private static final String HELD_IN = "weir_network_buffer_bytes[in]";
     private static final String RECEIVED = "weir_network_received_bytes_total[]";
 
     private record Started(byte[] body, Caller caller, Promise<Response> answer, AtomicBoolean hungUp) {
         void finish() {
             answer.complete(new HeartbeatResponse());
+        }
+    }
+
+    private record WatchedRange(DiskFile file, CompletableFuture<Runnable> endSend, AtomicInteger releases)
+            implements FileRange {
+        @Override
+        public long position() {
+            return 0;
+        }
+
+        @Override
+        public int sizeInBytes() {
+            return MORE_THAN_A_SOCKET_HOLDS;
+        }
+
+        @Override
+        public void onRevoked(Runnable task) {
+            endSend.complete(task);
+        }
+
+        @Override
+        public void release() {
+            releases.incrementAndGet();
+        }
+
+        Response asAnswer() {
+            return new Response() {
+                @Override
+                public ApiKey apiKey() {
+                    return PIPELINED;
+                }
+
+                @Override
+                public void write(MessageWriter out, short version) {
+                    out.writeRecords(WatchedRange.this, false, false);
+                }
+            };
         }
     }
 
@@ -214,6 +262,69 @@ class ClientConnectionTest {
         assertClosed(connect());
         request.finish();
         assertThat(answer(waiting)).isEqualTo(1);
+    }
+
+    @Test
+    void aRequestThatStartsAfterItsClientLeftDoesNotWait() throws Exception {
+        Socket client = connect(Map.of());
+        send(client, request(ALONE, 1, 0), request(ALONE, 2, 0), request(ALONE, 3, 0));
+        resetThenAnswer(next(), client);
+        for (int id = 2; id <= 3; id++) {
+            Started late = next();
+            eventually(late.hungUp()::get);
+            late.finish();
+        }
+    }
+
+    @Test
+    void aLongPollDoesNotKeepWhatWasSentBehindItInMemory() throws Exception {
+        Socket client = connect(Map.of("connections.max.idle.ms", "1000"));
+        send(client, request(ALONE, 1, 0), request(ALONE, 2, 100_000));
+        Started poll = next();
+        eventually(poll.hungUp()::get);
+        poll.finish();
+        assertThat(answer(client)).isEqualTo(1);
+        assertThat(next().body()).hasSize(100_000);
+    }
+
+    @Test
+    void anAnswerThatCannotBeEncodedClosesTheConnectionAfterThoseBeforeIt() throws Exception {
+        Socket client = connect(Map.of());
+        send(client, request(PIPELINED, 1, 0), request(PIPELINED, 2, 0), request(PIPELINED, 3, 0));
+        Started first = next();
+        Started second = next();
+        next().finish();
+        second.answer().complete(new FindCoordinatorResponse().host("x".repeat(Short.MAX_VALUE + 1)));
+        first.finish();
+        assertThat(answer(client)).isEqualTo(1);
+        assertClosed(client);
+    }
+
+    @Test
+    void revokingARangeEndsItsSendAndReleasesIt(@TempDir Path folder) throws Exception {
+        Socket client = connect(Map.of());
+        try (DiskFile file = new LocalDisk(false).create(folder.resolve("records"))) {
+            file.write(ByteBuffer.allocate(1), MORE_THAN_A_SOCKET_HOLDS - 1);
+            WatchedRange range = new WatchedRange(file, new CompletableFuture<>(), new AtomicInteger());
+            send(client, request(PIPELINED, 1, 0));
+            next().answer().complete(range.asAnswer());
+            DataInputStream in = new DataInputStream(client.getInputStream());
+            assertThat(in.readInt()).isGreaterThan(MORE_THAN_A_SOCKET_HOLDS);
+            assertThat(range.releases()).hasValue(0);
+
+            range.endSend().get().run();
+
+            eventually(() -> range.releases().get() == 1);
+            assertThat(in.transferTo(OutputStream.nullOutputStream())).isLessThan(MORE_THAN_A_SOCKET_HOLDS);
+            assertThat(file.size()).as("the file, still open").isEqualTo(MORE_THAN_A_SOCKET_HOLDS);
+        }
+    }
+
+    /** A socket that is not being read shows that it is gone only when an answer is written to it. */
+    private static void resetThenAnswer(Started inProgress, Socket client) throws IOException {
+        client.setSoLinger(true, 0);
+        client.close();
+        inProgress.finish();
     }
 
     private Socket connect(Map<String, String> extraSettings) throws IOException {
