@@ -57,6 +57,9 @@ public interface Partition {
      */
     Appended append(ByteBuf batch, boolean allReplicas, @Nullable AppendListener listener);
 
+    /** Adds records that were read for a consumer to the topic's metrics. */
+    void countFetched(int bytes);
+
     /** Moves the start offset on every live replica, and gives the lowest among them. -1 means the watermark. */
     Future<Long> deleteRecordsBefore(long offset);
 

@@ -149,9 +149,18 @@ final class Replica implements Partition {
     @Override
     public Appended append(ByteBuf batch, boolean allReplicas, @Nullable AppendListener listener) {
         if (leadership == null) {
+            // To refuse this batch and take the producer's next, once the view has arrived, would reorder them.
+            host.applyUpdates();
+        }
+        if (leadership == null) {
             throw new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER);
         }
         return leadership.append(batch, allReplicas, listener);
+    }
+
+    @Override
+    public void countFetched(int bytes) {
+        traffic.fetchedBytes += bytes;
     }
 
     @Override

@@ -23,6 +23,8 @@ final class ReplicationMetrics implements MetricSource {
             Metric.counter("weir_topic_bytes_in_total", "Bytes appended as leader.", "topic");
     private static final Metric TOPIC_RECORDS =
             Metric.counter("weir_topic_records_in_total", "Records appended as leader.", "topic");
+    private static final Metric TOPIC_FETCHED =
+            Metric.counter("weir_topic_bytes_out_total", "Bytes of records read for consumers.", "topic");
     private static final List<Metric> PER_BROKER = List.of(
             Metric.gauge("weir_under_replicated_partitions", "Partitions led here with too few copies in sync."),
             Metric.gauge("weir_under_min_isr_partitions", "Partitions led here that refuse acks=all."),
@@ -60,6 +62,7 @@ final class ReplicationMetrics implements MetricSource {
             String name = topics.get(i).name();
             sink.value(TOPIC_BYTES, sum(copies, figures -> figures.topicBytes, i), name);
             sink.value(TOPIC_RECORDS, sum(copies, figures -> figures.topicRecords, i), name);
+            sink.value(TOPIC_FETCHED, sum(copies, figures -> figures.topicFetched, i), name);
         }
         for (int i = 0; i < PER_BROKER.size(); i++) {
             sink.value(PER_BROKER.get(i), sum(copies, figures -> figures.perBroker, i));
@@ -82,6 +85,7 @@ final class ReplicationMetrics implements MetricSource {
         private final long[] perPartition;
         private final long[] topicBytes;
         private final long[] topicRecords;
+        private final long[] topicFetched;
         private final long[] perBroker;
 
         Figures(ReplicaLoop host, List<HostedTopic> topics) {
@@ -108,10 +112,12 @@ final class ReplicationMetrics implements MetricSource {
             }
             topicBytes = new long[topics.size()];
             topicRecords = new long[topics.size()];
+            topicFetched = new long[topics.size()];
             for (int i = 0; i < topics.size(); i++) {
                 Traffic traffic = topics.get(i).traffic().get(host.loop().index());
                 topicBytes[i] = traffic.bytes;
                 topicRecords[i] = traffic.records;
+                topicFetched[i] = traffic.fetchedBytes;
             }
             Counters totals = host.counters();
             perBroker = new long[] {

@@ -24,6 +24,11 @@ public final class MemoryBudget implements Backpressure {
         return usedBytes.get();
     }
 
+    /** Negative while the limit is passed. */
+    public long freeBytes() {
+        return limitBytes - usedBytes.get();
+    }
+
     public void take(long bytes) {
         usedBytes.addAndGet(bytes);
     }

@@ -6,7 +6,7 @@ import dev.weir.broker.config.BrokerConfig;
 import dev.weir.broker.config.BrokerSettings;
 import dev.weir.broker.metrics.Metric;
 import dev.weir.broker.metrics.MetricSource;
-import dev.weir.broker.runtime.Backpressure;
+import dev.weir.broker.runtime.MemoryBudget;
 import dev.weir.broker.runtime.Platform;
 import dev.weir.protocol.ApiKey;
 import dev.weir.protocol.message.FetchRequest;
@@ -20,13 +20,13 @@ public final class FetchApis {
 
     private FetchApis() {}
 
-    /** @param answerMemory has no room while too many answers wait for clients to read them */
+    /** @param answerMemory is shared with the answers that wait for clients to read them */
     public static MetricSource register(
             ApiRegistry apis,
             Platform platform,
             BrokerConfig config,
             PartitionFinder finder,
-            Backpressure answerMemory) {
+            MemoryBudget answerMemory) {
         FetchSessions sessions = new FetchSessions(
                 config.get(BrokerSettings.MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS),
                 platform.clock(),

@@ -5,7 +5,7 @@ import dev.weir.broker.api.PartitionFinder;
 import dev.weir.broker.api.fetch.FetchTarget.Key;
 import dev.weir.broker.network.Caller;
 import dev.weir.broker.replication.Partition;
-import dev.weir.broker.runtime.Backpressure;
+import dev.weir.broker.runtime.MemoryBudget;
 import dev.weir.protocol.ApiException;
 import dev.weir.protocol.ErrorCode;
 import dev.weir.protocol.message.FetchRequest;
@@ -24,15 +24,13 @@ final class FetchHandler implements ApiHandler<FetchRequest> {
     private static final short FIRST_WITH_TOPIC_IDS = 13;
     private static final short FIRST_WITH_LEADER_HINTS = 16;
     private static final byte READ_COMMITTED = 1;
-    /** The size of an answer while clients that do not read hold all the memory for answers. */
-    private static final int SCARCE_MAX_BYTES = 64 << 10;
 
     private final PartitionFinder finder;
     private final FetchSessions sessions;
-    private final Backpressure answerMemory;
+    private final MemoryBudget answerMemory;
     private final int maxBytes;
 
-    FetchHandler(PartitionFinder finder, FetchSessions sessions, Backpressure answerMemory, int maxBytes) {
+    FetchHandler(PartitionFinder finder, FetchSessions sessions, MemoryBudget answerMemory, int maxBytes) {
         this.finder = finder;
         this.sessions = sessions;
         this.answerMemory = answerMemory;
@@ -55,7 +53,8 @@ final class FetchHandler implements ApiHandler<FetchRequest> {
                 caller.loop(),
                 Math.min(request.minBytes, limit),
                 request.maxWaitMs,
-                () -> answerMemory.hasRoom() ? limit : Math.min(limit, SCARCE_MAX_BYTES),
+                limit,
+                answerMemory,
                 caller.version() >= FIRST_WITH_FOLLOWER_READS ? request.rackId : null);
         boolean posesAsFollower = request.replicaId >= 0 || request.replicaState.replicaId >= 0;
         for (FetchTarget target : scope.targets()) {

@@ -2,12 +2,12 @@ package dev.weir.broker.api.fetch;
 
 import dev.weir.broker.replication.Partition;
 import dev.weir.broker.runtime.Loop;
+import dev.weir.broker.runtime.MemoryBudget;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,10 +15,14 @@ import org.jspecify.annotations.Nullable;
  * partitions: first they probe, again after each change for as long as the fetch waits, and last they read.
  */
 final class FetchOperation {
+    /** The size of an answer while other answers hold all the memory. */
+    private static final int SCARCE_MAX_BYTES = 64 << 10;
+
     private final Loop home;
     private final int minBytes;
     private final int maxWaitMs;
-    private final IntSupplier maxBytes;
+    private final int maxBytes;
+    private final MemoryBudget memory;
     private final @Nullable String rack;
     private final List<PartitionFetch> fetches = new ArrayList<>();
     private final List<Share> shares = new ArrayList<>();
@@ -30,13 +34,15 @@ final class FetchOperation {
     private boolean changedMeanwhile;
     private boolean reading;
     private int limitBytes;
+    private int reservedBytes;
 
-    /** @param maxBytes asked when the records are read, since the memory to spare may change during the wait */
-    FetchOperation(Loop home, int minBytes, int maxWaitMs, IntSupplier maxBytes, @Nullable String rack) {
+    /** @param memory is charged from before the records are read until the connection has them */
+    FetchOperation(Loop home, int minBytes, int maxWaitMs, int maxBytes, MemoryBudget memory, @Nullable String rack) {
         this.home = home;
         this.minBytes = minBytes;
         this.maxWaitMs = maxWaitMs;
         this.maxBytes = maxBytes;
+        this.memory = memory;
         this.rack = rack;
         this.outOfTime = maxWaitMs <= 0;
     }
@@ -119,7 +125,8 @@ final class FetchOperation {
         if (deadline != null) {
             deadline.cancel();
         }
-        limitBytes = maxBytes.getAsInt();
+        // Half of what is free, so that fetches which wake together all get some.
+        limitBytes = (int) Math.min(maxBytes, Math.max(SCARCE_MAX_BYTES, memory.freeBytes() / 2));
         int bytesLeft = limitBytes;
         PartitionFetch first = null;
         for (PartitionFetch fetch : fetches) {
@@ -129,6 +136,8 @@ final class FetchOperation {
             fetch.allottedBytes = Math.min(bytesLeft, fetch.availableBytes);
             bytesLeft -= fetch.allottedBytes;
         }
+        reservedBytes = limitBytes - bytesLeft;
+        memory.take(reservedBytes);
         PartitionFetch firstWithRecords = first;
         round(share -> share.read(firstWithRecords));
     }
@@ -147,6 +156,8 @@ final class FetchOperation {
             }
         }
         result.complete(fetches);
+        // This runs after the connection's flush, which charges whatever the socket does not take at once.
+        home.execute(() -> memory.giveBack(reservedBytes));
     }
 
     /** The partitions on one loop, which alone touches this. As their watcher, it tells home of a change. */

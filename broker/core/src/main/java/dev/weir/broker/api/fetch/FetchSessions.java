@@ -4,6 +4,7 @@ import dev.weir.broker.api.fetch.FetchTarget.Key;
 import dev.weir.broker.runtime.Clock;
 import dev.weir.protocol.ApiException;
 import dev.weir.protocol.ErrorCode;
+import dev.weir.protocol.TopicNames;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,8 @@ final class FetchSessions {
             if (id != NO_SESSION) {
                 remove(id);
             }
-            FetchSession opened = epoch == OPENING_EPOCH && !asked.isEmpty() ? open(usesTopicIds, asked.size()) : null;
+            boolean opens = epoch == OPENING_EPOCH && !asked.isEmpty() && fitsSession(asked);
+            FetchSession opened = opens ? open(usesTopicIds, asked.size()) : null;
             return new Scope(opened == null ? asked : opened.update(asked, List.of()), opened);
         }
         FetchSession session = find(id);
@@ -57,11 +59,25 @@ final class FetchSessions {
             throw new ApiException(ErrorCode.INVALID_FETCH_SESSION_EPOCH, "The session is at another epoch");
         }
         List<FetchTarget> targets = session.update(asked, forgotten);
+        if (!fitsSession(asked)) {
+            remove(id);
+            return new Scope(targets, null);
+        }
         return new Scope(targets, keep(session, targets.size()) ? session : null);
     }
 
     synchronized int size() {
         return slots.size();
+    }
+
+    /** A name that no topic can have may be over a hundred times as long, which the bound does not allow for. */
+    private static boolean fitsSession(List<FetchTarget> asked) {
+        for (FetchTarget target : asked) {
+            if (target.key().topic().length() > TopicNames.MAX_LENGTH) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private synchronized FetchSession find(int id) {

@@ -85,6 +85,7 @@ final class PartitionFetch {
                 .transform(read -> {
                     if (read.succeeded()) {
                         records = read.result();
+                        partition.countFetched(records.sizeInBytes());
                         highWatermark = highWatermark < 0 ? -1 : Math.max(highWatermark, partition.highWatermark());
                     } else {
                         refuse(ErrorCode.of(read.cause()));

@@ -62,6 +62,17 @@ class FetchSessionsTest {
                 .isNotNull();
     }
 
+    @Test
+    void noSessionKeepsANameThatIsTooLongForATopic() {
+        List<FetchTarget> asked = List.of(new FetchTarget(new Key("t".repeat(250), Uuids.ZERO, 0), 0, 100, -1, -1));
+        assertThat(sessions.resolve(0, 0, false, asked, List.of())).isEqualTo(new Scope(asked, null));
+
+        Scope added = sessions.resolve(open(0).session().id(), 1, false, asked, List.of());
+        assertThat(added.targets()).hasSize(2);
+        assertThat(added.session()).isNull();
+        assertThat(sessions.size()).isZero();
+    }
+
     private Scope open(int... partitions) {
         return sessions.resolve(0, 0, false, targets(partitions), List.of());
     }
