@@ -42,6 +42,10 @@ public final class ProduceHandler implements ApiHandler<ProduceRequest>, MetricS
             Metric.counter("weir_produce_errors_total", "Batches that were answered with an error.", "error");
     private static final long MAX_IN_TRANSIT_BYTES = 16 << 20;
 
+    /** How far one request may grow when its topics store a looser compression than it was sent in. */
+    private static final long MAX_GROWTH_BYTES = 32 << 20;
+
+    private final Platform platform;
     private final PartitionFinder finder;
     private final LogStore logs;
     private final Clock clock;
@@ -50,6 +54,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequest>, MetricS
     private final Map<ErrorCode, Long> errors = new ConcurrentHashMap<>();
 
     public ProduceHandler(Platform platform, PartitionFinder finder, LogStore logs) {
+        this.platform = platform;
         this.finder = finder;
         this.logs = logs;
         this.clock = platform.clock();
@@ -67,6 +72,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequest>, MetricS
         ProduceOperation operation = new ProduceOperation(caller.loop(), acks == null ? Acks.ALL : acks);
         ProduceResponse response = new ProduceResponse();
         long nowMs = clock.wallMillis();
+        long grownBytes = 0;
         for (TopicProduceData topic : request.topicData) {
             TopicProduceResponse answers =
                     new TopicProduceResponse().name(topic.name).topicId(topic.topicId);
@@ -80,16 +86,21 @@ public final class ProduceHandler implements ApiHandler<ProduceRequest>, MetricS
                     ByteBuf sent = data.records instanceof BufferRecords(ByteBuf bytes) ? bytes : Unpooled.EMPTY_BUFFER;
                     BatchValidator.checkFraming(sent, caller.version());
                     checkAllowed(request, partition, sent);
+                    checkGrowth(grownBytes);
                     TopicConfig config = partition.config();
                     ByteBuf batch = BatchIntake.accept(sent, config, nowMs);
+                    grownBytes += batch.readableBytes() - sent.readableBytes();
                     operation.add(new PartitionAppend(operation, partition, batch, config.logAppendTime(), answer));
                 } catch (ApiException e) {
                     refuse(answer, e);
                 }
             }
         }
-        Future<Void> appended = operation.start(inTransit);
-        timeoutsByLoop.get(caller.loop().index()).add(operation, request.timeoutMs);
+        Future<Void> appended = start(operation);
+        // With acks=0 a time-out could only close the connection, and drop the requests behind this one.
+        if (acks != Acks.NONE) {
+            timeoutsByLoop.get(caller.loop().index()).add(operation, request.timeoutMs);
+        }
         return appended.map(unused -> conclude(response, operation.acks(), caller));
     }
 
@@ -97,6 +108,26 @@ public final class ProduceHandler implements ApiHandler<ProduceRequest>, MetricS
     public Future<?> collect(MetricSink sink) {
         errors.forEach((error, count) -> sink.value(ERRORS, count.doubleValue(), error.name()));
         return Future.succeededFuture();
+    }
+
+    /** A socket's read is no task of its loop, so an append that broke off halfway would only cost the connection. */
+    private Future<Void> start(ProduceOperation operation) {
+        try {
+            return operation.start(inTransit);
+        } catch (RuntimeException | Error e) {
+            platform.halt("An append failed", e);
+            throw e;
+        }
+    }
+
+    private static void checkGrowth(long grownBytes) {
+        if (grownBytes > MAX_GROWTH_BYTES) {
+            // An error on which producers send the batch again.
+            throw new ApiException(
+                    ErrorCode.REQUEST_TIMED_OUT,
+                    "The batches before this one grew by over " + MAX_GROWTH_BYTES
+                            + " bytes in their topics' compression");
+        }
     }
 
     private Partition find(TopicProduceData topic, int index) {
