@@ -122,9 +122,12 @@ class FailoverTest {
         cluster.runFor(5_000);
         cluster.changeIsr("orders", 0, 1, 2);
         long writes = cluster.store.shardWrites();
-        for (int i = 0; i < 10; i++) {
+        for (int i = 0; i < 2; i++) {
+            cluster.network.refuseConnections(victim, false);
+            cluster.runFor(2_000);
+            cluster.network.refuseConnections(victim, true);
             cluster.network.reset(victim);
-            cluster.runFor(10_000);
+            cluster.runFor(2_000);
         }
 
         assertThat(cluster.store.shardWrites()).isEqualTo(writes);
@@ -135,7 +138,7 @@ class FailoverTest {
     @Test
     void aRefusalFromAnAddressThatNeverAnsweredProvesNothing() {
         cluster.network.refuseConnections(3, true);
-        cluster.broker(3).start();
+        assertThat(cluster.millisUntil(cluster.broker(3).launch()::succeeded)).isLessThan(100);
         cluster.create("orders", 3, 0);
 
         cluster.runFor(20_000);
@@ -204,7 +207,7 @@ class FailoverTest {
         cluster.network.cutBothWays(victim, (victim + 1) % 3);
         cluster.network.cutBothWays(victim, (victim + 2) % 3);
 
-        assertThat(cluster.millisUntilAllSee(replaced(victim))).isLessThan(30_000);
+        assertThat(cluster.millisUntilAllSee(replaced(victim))).isLessThan(victim == 0 ? 30_000 : 20_000);
         cluster.runFor(60_000);
         assertThat(cluster.broker(victim).member.holdsLease()).isFalse();
         assertThat(cluster.partition("orders").leaderEpoch()).isEqualTo(1);

@@ -114,6 +114,26 @@ class IsrChangeTest {
     }
 
     @Test
+    void aControllerThatKnowsLessThanTheProposerRefusesNothing() {
+        for (int id = 0; id <= 1; id++) {
+            cluster.store.stallWatch(id);
+            cluster.store.cutOff(id);
+        }
+        cluster.runFor(6_000);
+        cluster.create("later", 2);
+        // Broker 1 catches up by a read, and so learns of the topic but not of the new controller.
+        cluster.store.reconnect(1);
+        cluster.millisUntil(leader.member::holdsLease);
+        assertThat(leader.view().controllerId()).isZero();
+
+        Future<ErrorCode> result = leader.client()
+                .changeIsr(TestCluster.proposal(leader.view(), leader.view().topic("later"), 0, List.of(2)));
+        cluster.millisUntil(result::isComplete);
+
+        assertThat(result.failed()).isTrue();
+    }
+
+    @Test
     void aThousandAtOnceCostOneWrite() {
         cluster.create(Requests.assigned(
                 "wide",

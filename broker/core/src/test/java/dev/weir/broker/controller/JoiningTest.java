@@ -138,6 +138,23 @@ class JoiningTest {
     }
 
     @Test
+    void noReplicaIsCreatedBeforeTheFolderBearsThisRun() {
+        TestCluster cluster = TestCluster.of(2);
+        cluster.create("orders", 1, 0);
+        TestBroker broker = cluster.broker(1);
+        broker.kill();
+        broker.logs.clear();
+
+        broker.launch();
+        cluster.millisUntil(() -> broker.member != null);
+        cluster.store.cutOff(1);
+        cluster.runFor(1_000);
+
+        // After a crash here, the next run would take an empty replica for one that the last run had filled.
+        assertThat(broker.logs).isEmpty();
+    }
+
+    @Test
     void leavingEndsAJoinThatIsStillWaiting() {
         TestCluster cluster = TestCluster.of(1);
         cluster.network.cutBothWays(0, 1);

@@ -126,9 +126,12 @@ class StoreTroubleTest {
         List<ShardState> written = new ArrayList<>();
         cluster.store.onShardWritten(
                 (_, shard) -> written.add(ShardCodec.decode(shard.payload(), ShardState.UNWRITTEN)));
+        // The request arrives while the term is being prepared, which waits for broker 1.
+        cluster.network.cut(0, 1);
         cluster.store.cutOff(0);
         cluster.settle();
         cluster.store.reconnect(0);
+        cluster.simulation.after(500, cluster.network::healAll);
 
         cluster.create("later", 1);
 

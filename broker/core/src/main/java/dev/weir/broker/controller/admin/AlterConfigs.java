@@ -10,7 +10,6 @@ import dev.weir.protocol.message.AlterConfigsRequest.AlterableConfig;
 import dev.weir.protocol.message.AlterConfigsResponse;
 import dev.weir.protocol.message.AlterConfigsResponse.AlterConfigsResourceResponse;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Replaces all of a resource's settings. */
@@ -18,12 +17,12 @@ record AlterConfigs(AlterConfigsRequest request) implements AdminRequest {
     @Override
     public Response decide(Draft cluster) {
         Draft draft = request.validateOnly ? cluster.scratch() : cluster;
-        AlterConfigsResponse response = new AlterConfigsResponse();
-        for (List<AlterConfigsResource> namesakes : Items.grouped(request.resources, AlterConfigs::subject)) {
-            Outcome outcome = Outcome.of(() -> replace(draft, Items.only(namesakes)));
-            namesakes.forEach(resource -> response.responses.add(result(resource, outcome)));
-        }
-        return response;
+        return new AlterConfigsResponse()
+                .responses(Items.decideEach(
+                        request.resources,
+                        AlterConfigs::subject,
+                        resource -> replace(draft, resource),
+                        AlterConfigs::result));
     }
 
     @Override

@@ -16,13 +16,12 @@ record IncrementalAlterConfigs(IncrementalAlterConfigsRequest request) implement
     @Override
     public Response decide(Draft cluster) {
         Draft draft = request.validateOnly ? cluster.scratch() : cluster;
-        IncrementalAlterConfigsResponse response = new IncrementalAlterConfigsResponse();
-        for (List<AlterConfigsResource> namesakes :
-                Items.grouped(request.resources, IncrementalAlterConfigs::subject)) {
-            Outcome outcome = Outcome.of(() -> edit(draft, Items.only(namesakes)));
-            namesakes.forEach(resource -> response.responses.add(result(resource, outcome)));
-        }
-        return response;
+        return new IncrementalAlterConfigsResponse()
+                .responses(Items.decideEach(
+                        request.resources,
+                        IncrementalAlterConfigs::subject,
+                        resource -> edit(draft, resource),
+                        IncrementalAlterConfigs::result));
     }
 
     @Override

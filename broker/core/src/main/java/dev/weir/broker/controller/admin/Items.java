@@ -10,6 +10,8 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Reads the items that requests have in common. */
@@ -23,6 +25,17 @@ final class Items {
             groups.computeIfAbsent(subject.apply(item), _ -> new ArrayList<>(1)).add(item);
         }
         return groups.values();
+    }
+
+    /** A result for every item. Those that name the same thing are all refused. */
+    static <T, R> List<R> decideEach(
+            List<T> items, Function<T, Object> subject, Consumer<T> decision, BiFunction<T, Outcome, R> result) {
+        List<R> results = new ArrayList<>();
+        for (List<T> namesakes : grouped(items, subject)) {
+            Outcome outcome = Outcome.of(() -> decision.accept(only(namesakes)));
+            namesakes.forEach(item -> results.add(result.apply(item, outcome)));
+        }
+        return results;
     }
 
     static <T> T only(List<T> namesakes) {
