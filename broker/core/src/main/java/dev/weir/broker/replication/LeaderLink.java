@@ -78,6 +78,11 @@ final class LeaderLink {
         flushSoon();
     }
 
+    /** Whether the last heartbeat that was due has come. */
+    boolean isLively() {
+        return connection != null && connection.silentPeriods <= 1;
+    }
+
     void close() {
         if (connection != null) {
             connection.close();

@@ -83,7 +83,7 @@ final class Leadership {
         }
         Future<Void> durable = replica.advanceStartOffset(offset);
         wakeFeeds();
-        return durable.compose(unused -> {
+        return durable.compose(_ -> {
             if (resigned) {
                 return Future.failedFuture(new ApiException(ErrorCode.NOT_LEADER_OR_FOLLOWER));
             }

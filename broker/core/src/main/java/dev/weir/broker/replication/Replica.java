@@ -346,8 +346,7 @@ final class Replica implements Partition {
         boolean worthWaiting = subscription != null
                 && subscription.isStreaming()
                 && isGranted(newest)
-                && newest.leaderEpoch() == state.leaderEpoch() + 1
-                && host.isAlive(state.leader(), state.leaderIncarnation());
+                && newest.leaderEpoch() == state.leaderEpoch() + 1;
         if (worthWaiting && timer == null) {
             resumeAfter(HAND_OVER_MS);
         }

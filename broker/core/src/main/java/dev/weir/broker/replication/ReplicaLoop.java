@@ -161,10 +161,12 @@ final class ReplicaLoop {
             }
         }
         Future<Void> reported = toReport.isEmpty() ? Future.succeededFuture() : controller.reportDamaged(toReport);
-        loop.receive(reported).onComplete(unused -> loop.schedule(DAMAGE_CHECK_MS, this::watchForDamage));
+        loop.receive(reported).onComplete(_ -> loop.schedule(DAMAGE_CHECK_MS, this::watchForDamage));
     }
 
     void close() {
+        // What is being handed over goes out first.
+        followers.flush();
         closed = true;
         List<Replica> all = List.copyOf(replicas.values());
         replicas.clear();
@@ -207,7 +209,7 @@ final class ReplicaLoop {
 
     private void delete(ReplicaId replica) {
         logs.delete(replica)
-                .onSuccess(unused -> controller.confirmDeleted(replica))
+                .onSuccess(_ -> controller.confirmDeleted(replica))
                 .onFailure(cause -> LOG.errorf(cause, "Cannot delete %s; the next start will try again", replica));
     }
 }

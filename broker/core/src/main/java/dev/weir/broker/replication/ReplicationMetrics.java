@@ -103,7 +103,7 @@ final class ReplicationMetrics implements MetricSource {
                 perPartition[next++] = replica.log().sizeInBytes();
                 perPartition[next++] = replica.isLeader() ? 1 : 0;
                 perPartition[next++] = inSync;
-                perPartition[next++] = state.replicas().size() - inSync;
+                perPartition[next++] = (long) state.replicas().size() - inSync;
                 if (replica.isLeader()) {
                     underReplicated +=
                             inSync < state.replicas().size() - state.adding().size() ? 1 : 0;

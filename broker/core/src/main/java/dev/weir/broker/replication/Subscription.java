@@ -57,9 +57,9 @@ final class Subscription {
         return term;
     }
 
-    /** Whether the leader has accepted it, on a link that is still open. */
+    /** Whether the leader has accepted it, and is still heard from. The view cannot tell: it drops a broker that is stopping. */
     boolean isStreaming() {
-        return streaming;
+        return streaming && link != null && link.isLively();
     }
 
     boolean isCancelled() {
@@ -152,7 +152,7 @@ final class Subscription {
 
     private void adoptStartOffset(long offset) {
         adoptedStartOffset = offset;
-        replica.advanceStartOffset(offset).onSuccess(unused -> {
+        replica.advanceStartOffset(offset).onSuccess(_ -> {
             durableStartOffset = Math.max(durableStartOffset, offset);
             reportSoon();
         });

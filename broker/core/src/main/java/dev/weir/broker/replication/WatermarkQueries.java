@@ -107,14 +107,14 @@ final class WatermarkQueries {
                 .onFailure(cause -> answer.tryComplete(List.of()))
                 .onSuccess(link -> {
                     link.send(Wire.WATERMARKS, new Watermarks().partitions(questions));
-                    answer.future().onComplete(unused -> link.close());
+                    answer.future().onComplete(_ -> link.close());
                 });
-        return answer.future().andThen(unused -> timeout.cancel());
+        return answer.future().andThen(_ -> timeout.cancel());
     }
 
     private static Future<List<Watermark>> joined(List<Future<List<Watermark>>> answers) {
         return Future.all(answers)
-                .map(unused -> answers.stream()
+                .map(_ -> answers.stream()
                         .flatMap(answer -> answer.result().stream())
                         .toList());
     }

@@ -90,8 +90,8 @@ class LeaderChangeTest {
         cluster.network.cut(0, 1);
         cluster.network.cut(0, 2);
         Write stale = leader.write("stale");
-        cluster.views.withoutBroker(0);
         cluster.elect(1, 1, 2);
+        cluster.simulation.runUntil(next.partition()::isLeader);
 
         cluster.network.healAll();
         cluster.settle();
@@ -115,7 +115,9 @@ class LeaderChangeTest {
     @Test
     void aHandOverKeepsWhatTheOldLeaderAcknowledgedMeanwhile() {
         leader.holdViews();
-        cluster.elect(1, 0, 1, 2);
+        // A broker that is stopping leaves the view with the same write.
+        cluster.views.withoutBroker(0);
+        cluster.elect(1, 1, 2);
         assertThat(leader.writeToLeader("a").outcome).isEqualTo(NONE);
         leader.releaseViews();
         assertThat(next.partition().isLeader()).isTrue();
@@ -124,7 +126,7 @@ class LeaderChangeTest {
     }
 
     @Test
-    void aHandOverWaitsOnlyBrieflyForASilentLeaderAndNotAtAllForADeadOne() {
+    void aHandOverWaitsOnlyBrieflyAndNotAtAllForALeaderThatHasBeenSilent() {
         leader.platform.freeze();
         cluster.elect(1, 0, 1, 2);
         assertThat(next.partition().isLeader()).isFalse();
@@ -132,7 +134,7 @@ class LeaderChangeTest {
         assertThat(next.partition().isLeader()).isTrue();
 
         next.platform.freeze();
-        cluster.views.withoutBroker(1);
+        cluster.simulation.runFor(1000);
         cluster.elect(2, 0, 2);
         assertThat(cluster.broker(2).partition().isLeader()).isTrue();
     }

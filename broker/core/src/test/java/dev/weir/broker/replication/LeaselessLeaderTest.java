@@ -43,7 +43,6 @@ class LeaselessLeaderTest {
         cluster.partitions.add(ViewBuilder.partition(0, 1, 2));
         cluster.publish();
         leader.holdViews();
-        cluster.views.withoutBroker(0);
         cluster.elect(1, 1, 2);
         assertThat(leader.writeToLeader("a").outcome).isEqualTo(NOT_LEADER_OR_FOLLOWER);
         assertThat(leader.append(1, batch(-1, 0, "a"), false).appended).isNotNull();

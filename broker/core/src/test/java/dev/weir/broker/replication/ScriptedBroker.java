@@ -153,8 +153,7 @@ final class ScriptedBroker implements Cluster, ControllerClient {
         List<String> values = new ArrayList<>();
         for (long offset = log.startOffset(); offset < log.endOffset(); ) {
             long from = offset;
-            ByteBuf batch =
-                    cluster.simulation.await(onPartition(unused -> log.readIntoBuffer(from, log.endOffset(), 1)));
+            ByteBuf batch = cluster.simulation.await(onPartition(_ -> log.readIntoBuffer(from, log.endOffset(), 1)));
             try (RecordReader records = new RecordReader(batch, batch.readerIndex())) {
                 while (records.next()) {
                     if (records.offset() >= from) {

@@ -14,7 +14,7 @@ import dev.weir.broker.replication.ReplicaSet;
 import dev.weir.broker.runtime.SimulatedPlatform;
 import dev.weir.broker.runtime.StartupException;
 import io.vertx.core.Future;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -28,7 +28,7 @@ final class BrokerRun {
 
     private final World world;
     private final Machine machine;
-    private final Map<Partition, Witness> witnesses = new IdentityHashMap<>();
+    private final Map<Partition, Witness> witnesses = new HashMap<>();
     private DataFolder folder;
     private boolean joined;
     private boolean stopping;
@@ -56,7 +56,7 @@ final class BrokerRun {
                     member.subscribe(view -> watchNewReplicas());
                     return member.join(peers, logs.recovered(), logs.damaged(), replicas);
                 })
-                .onSuccess(unused -> joined = true);
+                .onSuccess(_ -> joined = true);
     }
 
     /** As on SIGTERM. */
@@ -66,14 +66,14 @@ final class BrokerRun {
         }
         stopping = true;
         member.leave()
-                .compose(unused -> replicas.close())
-                .compose(unused -> logs.close())
-                .compose(unused -> platform.controlLoop().offload(platform.workers("main", 1), () -> {
+                .compose(_ -> replicas.close())
+                .compose(_ -> logs.close())
+                .compose(_ -> platform.controlLoop().offload(platform.workers("main", 1), () -> {
                     folder.markCleanStop();
                     return true;
                 }))
                 .onFailure(cause -> world.invariants.fail("Broker " + id + " failed to stop", cause))
-                .onSuccess(unused -> platform.kill());
+                .onSuccess(_ -> platform.kill());
     }
 
     boolean isServing() {
@@ -105,7 +105,7 @@ final class BrokerRun {
 
     private void watchNewReplicas() {
         for (Partition partition : replicas.all()) {
-            witnesses.computeIfAbsent(partition, unused -> new Witness(world, this, partition));
+            witnesses.computeIfAbsent(partition, _ -> new Witness(world, this, partition));
         }
     }
 }

@@ -49,6 +49,10 @@ final class Ledger {
         return committed.size();
     }
 
+    boolean isCommitted(Value value) {
+        return offsets.containsKey(value);
+    }
+
     void onLeading(BrokerRun leader, int epoch, long endOffset) {
         Term term = terms.get(epoch);
         if (term != null) {

@@ -12,6 +12,7 @@ import dev.weir.protocol.record.RecordBatch;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumSet;
 import java.util.List;
@@ -46,6 +47,7 @@ final class Producer {
 
     final TopicState topic;
     final int index;
+    final List<Value> acknowledgedByLeader = new ArrayList<>();
 
     private final World world;
     private final Ledger ledger;
@@ -190,6 +192,8 @@ final class Producer {
             if (batch.equals(unanswered.peekFirst()) && world.random().nextInt(20) > 0) {
                 unanswered.removeFirst();
             }
+        } else {
+            acknowledgedByLeader.add(new Value(number, batch.firstSequence));
         }
     }
 

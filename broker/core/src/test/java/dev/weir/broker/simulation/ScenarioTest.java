@@ -107,6 +107,21 @@ class ScenarioTest {
         assertThat(world.simulation.await(restore.run(Set.of())).restored()).isTrue();
     }
 
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aCleanStopLosesNothingThatTheLeaderAloneAcknowledged(long seed) {
+        start(seed);
+        Machine leader = world.machine(state().leader());
+        Producer producer = new Producer(world, -1, world.storedTopic(TOPIC), 0, false);
+        leader.run.stop();
+        for (int step = 0; step < 200; step++) {
+            world.simulation.at(world.simulation.nowNanos() + step * 50_000L, producer::produce);
+        }
+        world.simulation.runFor(1000);
+        assertThat(producer.acknowledgedByLeader).isNotEmpty().allMatch(ledger()::isCommitted);
+        leader.start();
+    }
+
     static LongStream seeds() {
         return LongStream.range(0, 20);
     }
@@ -118,7 +133,7 @@ class ScenarioTest {
         world.start();
         world.create(Requests.with(Requests.topic(TOPIC, 1, 3), "internal.segment.bytes", "1024"));
         workload.keepWriting(25);
-        world.simulation.runFor(2000);
+        world.simulation.runFor(1000);
     }
 
     private PartitionState state() {

@@ -35,7 +35,7 @@ final class Trial {
         faults = new Faults(world);
         // A few kinds of fault, each of them often, reach further than all kinds at once.
         for (int kinds = 2 + choices.nextInt(6); kinds > 0; kinds--) {
-            possible.add(Fault.values()[choices.nextInt(Fault.values().length)]);
+            possible.add(world.anyOf(List.of(Fault.values())));
         }
         workload = new Workload(world, possible.stream().anyMatch(faults::destroysData) ? 3 : 1);
     }
