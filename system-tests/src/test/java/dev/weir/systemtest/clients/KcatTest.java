@@ -60,7 +60,7 @@ class KcatTest {
                 .result();
 
         assertThat(log.values()).containsExactly("a", "b", "c");
-        assertThat(log.read(0).batches())
+        assertThat(log.readAtOnce().batches())
                 .allMatch(RecordBatch::hasProducerId)
                 .extracting(RecordBatch::baseSequence)
                 .containsExactly(0, 1, 2);

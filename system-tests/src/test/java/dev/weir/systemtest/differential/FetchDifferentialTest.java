@@ -41,6 +41,7 @@ class FetchDifferentialTest {
         produce(0, Batches.timed(CompressionType.GZIP, 5, 30));
         produce(0, Batches.timed(CompressionType.LZ4, 40, 70, 70));
         produce(1, Batches.of("a"));
+        both.awaitReadableAtOnce(topic);
         both.assertSame("deleting", 2, Requests.deleteRecords(topic, 0, 1));
     }
 

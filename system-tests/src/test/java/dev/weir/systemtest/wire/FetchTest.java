@@ -101,6 +101,8 @@ class FetchTest {
             List.of(first, second, third).forEach(partition -> partition.append(Batches.of(value)));
         }
 
+        List.of(first, second, third).forEach(WirePartition::readAtOnce);
+
         var request = request(from(0, 0).setPartitionMaxBytes(2 * batchBytes), from(1, 0), from(2, 0))
                 .setMaxBytes(6 * batchBytes);
 
