@@ -1,16 +1,8 @@
 package dev.weir.broker.disk;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
-import java.lang.invoke.MethodHandle;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
@@ -22,9 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Moves parts of files into and out of the page cache, which the JDK has no calls for. Safe on any thread. */
 final class PageCache {
     private static final Logger LOG = Logger.getLogger(PageCache.class);
-    private static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
 
-    private static volatile boolean canUnload = LINUX;
+    private static volatile boolean canUnload = Libc.LINUX;
 
     private PageCache() {}
 
@@ -48,10 +39,10 @@ final class PageCache {
             return;
         }
         try (Arena arena = Arena.ofConfined()) {
-            int descriptor = (int) Libc.OPEN.invokeExact(arena.allocateFrom(file.toString()), Libc.O_RDONLY);
+            int descriptor = (int) Libc.Files.OPEN.invokeExact(arena.allocateFrom(file.toString()), Libc.O_RDONLY);
             if (descriptor >= 0) {
-                int _ = (int) Libc.FADVISE.invokeExact(descriptor, position, bytes, Libc.POSIX_FADV_DONTNEED);
-                int _ = (int) Libc.CLOSE.invokeExact(descriptor);
+                int _ = (int) Libc.Files.FADVISE.invokeExact(descriptor, position, bytes, Libc.POSIX_FADV_DONTNEED);
+                int _ = (int) Libc.Files.CLOSE.invokeExact(descriptor);
             }
         } catch (Throwable e) {
             canUnload = false;
@@ -64,25 +55,10 @@ final class PageCache {
 
         private static @Nullable FileChannel open() {
             try {
-                return LINUX ? FileChannel.open(Path.of("/dev/null"), StandardOpenOption.WRITE) : null;
+                return Libc.LINUX ? FileChannel.open(Path.of("/dev/null"), StandardOpenOption.WRITE) : null;
             } catch (IOException e) {
                 return null;
             }
-        }
-    }
-
-    /** Linked on first use, to keep it out of start-up. */
-    private static final class Libc {
-        static final int O_RDONLY = 0;
-        static final int POSIX_FADV_DONTNEED = 4;
-        static final MethodHandle OPEN = function("open", ADDRESS, JAVA_INT);
-        static final MethodHandle FADVISE = function("posix_fadvise", JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
-        static final MethodHandle CLOSE = function("close", JAVA_INT);
-
-        private static MethodHandle function(String name, MemoryLayout... arguments) {
-            Linker linker = Linker.nativeLinker();
-            return linker.downcallHandle(
-                    linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(JAVA_INT, arguments));
         }
     }
 }

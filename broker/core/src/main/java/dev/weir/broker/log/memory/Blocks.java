@@ -2,6 +2,7 @@ package dev.weir.broker.log.memory;
 
 import static dev.weir.broker.disk.DiskFile.BLOCK_BYTES;
 
+import dev.weir.broker.disk.HugePages;
 import java.nio.ByteBuffer;
 
 /** The arithmetic and the buffers of direct I/O. */
@@ -18,7 +19,8 @@ public final class Blocks {
 
     /** An aligned buffer of whole blocks, to be kept for long: only the garbage collector frees it. */
     public static ByteBuffer allocate(int bytes) {
-        return alignedPart(ByteBuffer.allocateDirect(bytes + BLOCK_BYTES), bytes);
+        ByteBuffer huge = HugePages.allocate(bytes);
+        return huge != null ? huge : alignedPart(ByteBuffer.allocateDirect(bytes + BLOCK_BYTES), bytes);
     }
 
     static ByteBuffer alignedPart(ByteBuffer oneBlockLarger, int bytes) {
