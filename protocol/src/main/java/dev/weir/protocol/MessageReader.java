@@ -18,7 +18,7 @@ public final class MessageReader {
     public static final int[] NO_INTS = {};
     public static final long[] NO_LONGS = {};
 
-    /** No request has more list elements than this, all its lists together. */
+    /** No request has more list elements than this, all its lists together; nor more numbers in its arrays. */
     public static final int MAX_REQUEST_ELEMENTS = 1 << 20;
 
     // An element of two bytes becomes an object of dozens. Past an allowance, a request must pay for each in bytes.
@@ -29,23 +29,25 @@ public final class MessageReader {
     private int position;
     private int limit;
     private int elementsLeft;
+    private int numbersLeft;
 
-    private MessageReader(ByteBuf in, int maxElements) {
+    private MessageReader(ByteBuf in, int maxElements, int maxNumbers) {
         this.in = in;
         this.position = in.readerIndex();
         this.limit = in.writerIndex();
         this.elementsLeft = maxElements;
+        this.numbersLeft = maxNumbers;
     }
 
     /** For an answer or a stored value, whose lists are bounded by its size alone. */
     public static MessageReader of(ByteBuf in) {
-        return new MessageReader(in, Integer.MAX_VALUE);
+        return new MessageReader(in, Integer.MAX_VALUE, Integer.MAX_VALUE);
     }
 
     /** For a request, which anyone may send, and whose lists are therefore rationed. */
     public static MessageReader ofRequest(ByteBuf in) {
         int earned = FREE_REQUEST_ELEMENTS + in.readableBytes() / BYTES_PER_REQUEST_ELEMENT;
-        return new MessageReader(in, Math.min(earned, MAX_REQUEST_ELEMENTS));
+        return new MessageReader(in, Math.min(earned, MAX_REQUEST_ELEMENTS), MAX_REQUEST_ELEMENTS);
     }
 
     public static void checkVersion(String message, short version, short lowest, short highest) {
@@ -144,6 +146,11 @@ public final class MessageReader {
         if (count <= 0) {
             return count < 0 ? null : NO_INTS;
         }
+        // These are mostly partitions, each of which gets objects of its own in the answer.
+        if (count > numbersLeft) {
+            throw tooMany(count, numbersLeft);
+        }
+        numbersLeft -= count;
         int[] values = new int[count];
         for (int i = 0; i < count; i++) {
             values[i] = readInt32();
@@ -167,8 +174,7 @@ public final class MessageReader {
     public int readListCount(boolean flexible, boolean nullable, int minElementBytes) {
         int count = readLength(flexible, nullable, minElementBytes);
         if (count > elementsLeft) {
-            throw new MalformedMessageException(
-                    "A list has " + count + " elements, but this request may have only " + elementsLeft + " more");
+            throw tooMany(count, elementsLeft);
         }
         elementsLeft -= Math.max(count, 0);
         return count;
@@ -220,6 +226,11 @@ public final class MessageReader {
         }
         position = start + bytes;
         return start;
+    }
+
+    private static MalformedMessageException tooMany(int count, int left) {
+        return new MalformedMessageException(
+                "A list has " + count + " elements, but this request may have only " + left + " more");
     }
 
     private MalformedMessageException truncated(long bytesNeeded) {

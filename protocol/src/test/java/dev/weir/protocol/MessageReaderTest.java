@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.protocol.message.DeleteGroupsRequest;
 import dev.weir.protocol.message.FetchRequest;
+import dev.weir.protocol.message.OffsetFetchRequest;
+import dev.weir.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopic;
 import dev.weir.protocol.message.ProduceRequest;
 import dev.weir.protocol.message.ProduceRequest.PartitionProduceData;
 import dev.weir.protocol.message.ProduceRequest.TopicProduceData;
@@ -66,6 +68,19 @@ class MessageReaderTest {
         assertThatThrownBy(() -> readGroups(400_000, "")).hasMessageContaining("400000 elements");
         assertThatThrownBy(() -> readGroups(MessageReader.MAX_REQUEST_ELEMENTS + 1, "group-1"))
                 .hasMessageContaining("may have only " + MessageReader.MAX_REQUEST_ELEMENTS);
+    }
+
+    @Test
+    void aRequestCannotNameAMultitudeOfPartitions() {
+        OffsetFetchRequestTopic half =
+                new OffsetFetchRequestTopic().partitionIndexes(new int[MessageReader.MAX_REQUEST_ELEMENTS / 2]);
+        byte[] atLimit = Messages.toBytes(new OffsetFetchRequest().topics(List.of(half, half)), (short) 1);
+        byte[] beyond = Messages.toBytes(new OffsetFetchRequest().topics(List.of(half, half, half)), (short) 1);
+
+        assertThat(OffsetFetchRequest.read(Unpooled.wrappedBuffer(atLimit), (short) 1).topics)
+                .hasSize(2);
+        assertThatThrownBy(() -> OffsetFetchRequest.read(Unpooled.wrappedBuffer(beyond), (short) 1))
+                .hasMessageContaining("may have only 0 more");
     }
 
     @Test

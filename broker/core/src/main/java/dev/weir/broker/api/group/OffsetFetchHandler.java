@@ -21,9 +21,12 @@ import dev.weir.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopic;
 import dev.weir.protocol.message.OffsetFetchResponse.OffsetFetchResponseTopics;
 import io.vertx.core.Future;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -44,20 +47,29 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest> {
     @Override
     public Future<OffsetFetchResponse> handle(OffsetFetchRequest request, Caller caller) {
         if (caller.version() < FIRST_BATCHED_VERSION) {
-            return fetch(request.groupId, batched(request.topics), caller.version())
+            return fetch(request.groupId, batched(request.topics), new HashSet<>(), caller.version())
                     .map(OffsetFetchHandler::unbatched);
         }
+        Map<String, Set<TopicPartition>> answered = new HashMap<>();
         List<Future<OffsetFetchResponseGroup>> groups = request.groups.stream()
                 .distinct()
-                .map(group -> fetch(group.groupId, group.topics, caller.version()))
+                .map(group -> fetch(
+                        group.groupId,
+                        group.topics,
+                        answered.computeIfAbsent(group.groupId, id -> new HashSet<>()),
+                        caller.version()))
                 .toList();
         return Future.all(groups).map(all -> new OffsetFetchResponse().groups(all.list()));
     }
 
+    /** @param answered is left out: four bytes that repeat a partition would otherwise cost its metadata each time */
     private Future<OffsetFetchResponseGroup> fetch(
-            String groupId, @Nullable List<OffsetFetchRequestTopics> asked, short version) {
+            String groupId,
+            @Nullable List<OffsetFetchRequestTopics> asked,
+            Set<TopicPartition> answered,
+            short version) {
         OffsetFetchResponseGroup group = new OffsetFetchResponseGroup().groupId(groupId);
-        Future<?> filled = asked == null ? fetchAll(group) : fetchSome(group, asked, version);
+        Future<?> filled = asked == null ? fetchAll(group) : fetchSome(group, asked, answered, version);
         return filled.map(group).otherwise(cause -> {
             ErrorCode error = GroupErrors.codeOf(cause);
             if (version >= FIRST_VERSION_WITH_GROUP_ERROR) {
@@ -88,7 +100,11 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest> {
         });
     }
 
-    private Future<?> fetchSome(OffsetFetchResponseGroup group, List<OffsetFetchRequestTopics> asked, short version) {
+    private Future<?> fetchSome(
+            OffsetFetchResponseGroup group,
+            List<OffsetFetchRequestTopics> asked,
+            Set<TopicPartition> answered,
+            short version) {
         ClusterView view = cluster.view();
         List<TopicPartition> partitions = new ArrayList<>();
         List<OffsetFetchResponsePartitions> results = new ArrayList<>();
@@ -99,11 +115,12 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequest> {
             group.topics.add(described);
             for (int index : topic.partitionIndexes) {
                 OffsetFetchResponsePartitions result = nothingFor(index);
-                described.partitions.add(result);
-                if (name == null) {
-                    result.errorCode(ErrorCode.UNKNOWN_TOPIC_ID);
-                } else {
-                    partitions.add(new TopicPartition(name, index));
+                TopicPartition partition = name == null ? null : new TopicPartition(name, index);
+                if (partition == null) {
+                    described.partitions.add(result.errorCode(ErrorCode.UNKNOWN_TOPIC_ID));
+                } else if (answered.add(partition)) {
+                    described.partitions.add(result);
+                    partitions.add(partition);
                     results.add(result);
                 }
             }

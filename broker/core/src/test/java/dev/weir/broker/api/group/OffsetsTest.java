@@ -24,6 +24,7 @@ import dev.weir.protocol.message.OffsetCommitRequest.OffsetCommitRequestPartitio
 import dev.weir.protocol.message.OffsetCommitResponse;
 import dev.weir.protocol.message.OffsetFetchRequest;
 import dev.weir.protocol.message.OffsetFetchRequest.OffsetFetchRequestGroup;
+import dev.weir.protocol.message.OffsetFetchRequest.OffsetFetchRequestTopics;
 import dev.weir.protocol.message.OffsetFetchResponse;
 import java.util.List;
 import java.util.UUID;
@@ -55,6 +56,28 @@ class OffsetsTest {
                             new Fetched(42, epoch, "note", NONE),
                             new Fetched(-1, -1, "", NONE));
         }
+    }
+
+    @Test
+    void aPartitionThatIsAskedForRepeatedlyIsAnsweredOnceForItsGroup() {
+        broker.commit("g", "orders", 0, 5);
+        assertThat(broker.fetch("g", "orders", 7, new int[1000])).hasSize(1);
+
+        OffsetFetchResponse response = broker.ask(
+                new OffsetFetchRequest().groups(List.of(asking("g", 0, 0), asking("g", 0, 1), asking("h", 0))));
+        assertThat(response.groups)
+                .extracting(group -> group.topics.getFirst().partitions.stream()
+                        .map(partition -> partition.partitionIndex)
+                        .toList())
+                .containsExactly(List.of(0), List.of(1), List.of(0));
+    }
+
+    private static OffsetFetchRequestGroup asking(String groupId, int... partitions) {
+        return new OffsetFetchRequestGroup()
+                .groupId(groupId)
+                .topics(List.of(new OffsetFetchRequestTopics()
+                        .topicId(ViewBuilder.topicId("orders"))
+                        .partitionIndexes(partitions)));
     }
 
     @Test
