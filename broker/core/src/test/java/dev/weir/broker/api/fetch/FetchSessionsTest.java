@@ -12,6 +12,8 @@ import dev.weir.protocol.Uuids;
 import io.netty.buffer.Unpooled;
 import java.util.Arrays;
 import java.util.List;
+import java.util.TreeSet;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 class FetchSessionsTest {
@@ -71,6 +73,16 @@ class FetchSessionsTest {
         assertThat(added.targets()).hasSize(2);
         assertThat(added.session()).isNull();
         assertThat(sessions.size()).isZero();
+    }
+
+    @Test
+    void keysWithTheSameHashAreOrdered() {
+        List<Key> colliding = List.of(
+                new Key("Aa", new UUID(1, 1), 0), new Key("BB", new UUID(1, 1), 0), new Key("BB", new UUID(2, 2), 0));
+        assertThat(colliding)
+                .extracting(Key::hashCode)
+                .containsOnly(colliding.getFirst().hashCode());
+        assertThat(new TreeSet<>(colliding.reversed())).containsExactlyElementsOf(colliding);
     }
 
     private Scope open(int... partitions) {
