@@ -19,6 +19,6 @@ public final class Gate implements Backpressure {
 
     @Override
     public void whenRoom(Runnable task) {
-        opened.future().onComplete(unused -> task.run());
+        opened.future().onComplete(_ -> task.run());
     }
 }
