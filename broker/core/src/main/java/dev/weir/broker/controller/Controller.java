@@ -56,7 +56,8 @@ final class Controller {
     private boolean seated;
     private boolean roundDue;
 
-    /** @param revisions those at which the shards show it */
+    /** A step's result, and the revisions at which the shards show it. */
+    @SuppressWarnings("ArrayRecordComponent") // It is passed on, and never compared.
     record Committed<T>(T result, long[] revisions) {}
 
     private record Step<T>(Function<Draft, T> decision, Promise<Committed<T>> outcome) {

@@ -38,7 +38,8 @@ final class Identification {
     private @Nullable BrokerLease rival;
     private long rivalSeenMs;
 
-    /** @param shards the view to begin with */
+    /** Who this run is, and the view that it begins with. */
+    @SuppressWarnings("ArrayRecordComponent") // It is passed on, and never compared.
     record Result(Identity identity, List<ShardCopy> shards, byte[] peerSecret) {}
 
     Identification(

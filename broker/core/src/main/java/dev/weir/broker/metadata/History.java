@@ -15,7 +15,7 @@ public record History(long revision, List<Term> terms) {
 
     private static final int TERMS_KEPT = 128;
 
-    /** @param number orders the terms of controllers that saw each other's writes */
+    /** One controller's run of writes. The number orders terms that saw each other; the id is random. */
     public record Term(long number, long id, long firstRevision) {}
 
     /** One point in a shard's history. */

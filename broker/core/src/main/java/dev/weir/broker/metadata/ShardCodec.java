@@ -59,6 +59,8 @@ public final class ShardCodec {
     }
 
     /**
+     * Reads a payload.
+     *
      * @param earlier a state whose brokers, topics and partitions are reused where they have not changed
      * @throws UnreadableException if the payload is damaged or from a newer Weir
      */

@@ -41,7 +41,7 @@ public record ShardState(
     /** Names that differ only in '.' and '_' may not both exist, so they share a shard. */
     public static int indexOf(String topic) {
         int mixed = topic.replace('.', '_').hashCode() * 0x9E3779B9;
-        return (int) (Integer.toUnsignedLong(mixed) * COUNT >>> Integer.SIZE);
+        return (int) ((Integer.toUnsignedLong(mixed) * COUNT) >>> Integer.SIZE);
     }
 
     /** A topic's id is chosen so that it picks the same shard as its name. */

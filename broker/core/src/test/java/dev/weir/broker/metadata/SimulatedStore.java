@@ -30,6 +30,7 @@ public final class SimulatedStore {
     private static final long TIMEOUT_MS = 2_000;
 
     /** What a backup holds. */
+    @SuppressWarnings("ArrayRecordComponent") // It is passed on, and never compared.
     public record Backup(Contents contents, long lastVersion, byte[] secret) {}
 
     private final Simulation simulation;

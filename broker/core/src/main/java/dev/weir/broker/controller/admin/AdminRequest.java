@@ -16,7 +16,7 @@ import dev.weir.protocol.message.ListPartitionReassignmentsRequest;
 
 /** One request that only the controller can answer. */
 public interface AdminRequest {
-    /** @throws IllegalArgumentException if the request is of another kind */
+    /** Throws {@link IllegalArgumentException} for a request of another kind. */
     static AdminRequest of(Request request, short version) {
         return switch (request) {
             case CreateTopicsRequest create -> new CreateTopics(create);

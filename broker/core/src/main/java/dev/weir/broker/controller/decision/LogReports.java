@@ -11,7 +11,7 @@ import java.util.UUID;
 public final class LogReports {
     private final Map<Subject, List<Report>> reports = new HashMap<>();
 
-    /** @param damaged whether the log is known to have lost records before its end */
+    /** One replica's word. A damaged log is known to have lost records before its end. */
     public record Report(int brokerId, long incarnation, int epoch, long endOffset, boolean damaged) {}
 
     private record Subject(UUID topicId, int partition, int version) {}

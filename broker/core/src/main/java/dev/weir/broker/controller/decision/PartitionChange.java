@@ -199,12 +199,12 @@ final class PartitionChange {
         return filter(brokerIds, id -> !others.contains(id));
     }
 
-    static List<Integer> union(List<Integer> brokerIds, List<Integer> others) {
-        if (brokerIds.containsAll(others)) {
-            return brokerIds;
+    static List<Integer> union(List<Integer> first, List<Integer> second) {
+        if (first.containsAll(second)) {
+            return first;
         }
-        List<Integer> all = new ArrayList<>(brokerIds);
-        all.addAll(without(others, brokerIds));
+        List<Integer> all = new ArrayList<>(first);
+        all.addAll(without(second, first));
         return all;
     }
 
