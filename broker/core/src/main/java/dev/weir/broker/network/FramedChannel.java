@@ -175,7 +175,7 @@ public final class FramedChannel extends ChannelInboundHandlerAdapter {
             return;
         }
         // Let the read in progress finish on this loop first.
-        loop().execute(() -> channel.deregister().addListener(unused -> {
+        loop().execute(() -> channel.deregister().addListener(_ -> {
             home = destination;
             destination.loop().eventLoop().register(channel).addListener(registered -> {
                 if (registered.isSuccess() && channel.isActive()) {

@@ -66,7 +66,7 @@ final class Outbox {
     private void awaitSocket(ChannelFuture sent, long bytes, long bufferBytes) {
         unsentBytes += bytes;
         budget.take(bufferBytes);
-        sent.addListener(unused -> {
+        sent.addListener(_ -> {
             unsentBytes -= bytes;
             budget.giveBack(bufferBytes);
             onSent.run();

@@ -74,7 +74,7 @@ public final class Sockets implements MetricSource, AutoCloseable {
                 .handler(new ChannelInboundHandlerAdapter())
                 .connect(InetSocketAddress.createUnresolved(host, port));
         Promise<FramedChannel> result = Promise.promise();
-        connected.addListener(unused -> {
+        connected.addListener(_ -> {
             if (connected.isSuccess()) {
                 result.complete(frame(connected.channel(), home));
             } else {

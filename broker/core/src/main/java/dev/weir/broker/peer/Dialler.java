@@ -41,7 +41,7 @@ final class Dialler implements FramedChannel.Protocol {
         channel.resume();
         Loop.Timer timeout = channel.loop()
                 .schedule(Handshake.TIMEOUT_MS, () -> fail("did not answer within " + Handshake.TIMEOUT_MS + " ms"));
-        return result.future().andThen(unused -> timeout.cancel());
+        return result.future().andThen(_ -> timeout.cancel());
     }
 
     @Override

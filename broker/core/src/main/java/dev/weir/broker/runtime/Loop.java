@@ -41,7 +41,7 @@ public interface Loop extends Executor {
         Promise<T> here = Promise.promise();
         Timer timer =
                 schedule(timeoutMs, () -> here.tryFail(new TimeoutException("no result in " + timeoutMs + " ms")));
-        receive(outcome).onComplete(result -> timer.cancel()).onComplete(here::tryComplete, here::tryFail);
+        receive(outcome).onComplete(_ -> timer.cancel()).onComplete(here::tryComplete, here::tryFail);
         return here.future();
     }
 
@@ -55,7 +55,7 @@ public interface Loop extends Executor {
     /** Runs the step on this loop. What it throws becomes the failure of the result. */
     default <T> Future<T> call(Supplier<Future<T>> step) {
         Promise<T> result = Promise.promise();
-        dispatch(() -> Future.succeededFuture().compose(unused -> step.get()).onComplete(result));
+        dispatch(() -> Future.succeededFuture().compose(_ -> step.get()).onComplete(result));
         return result.future();
     }
 

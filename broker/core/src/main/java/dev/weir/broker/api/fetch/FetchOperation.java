@@ -221,7 +221,7 @@ final class FetchOperation {
             if (coldReads.isEmpty()) {
                 done();
             } else {
-                Future.join(coldReads).onComplete(unused -> done());
+                Future.join(coldReads).onComplete(_ -> done());
             }
         }
 

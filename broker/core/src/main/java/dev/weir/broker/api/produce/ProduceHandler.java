@@ -101,7 +101,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequest>, MetricS
         if (acks != Acks.NONE) {
             timeoutsByLoop.get(caller.loop().index()).add(operation, request.timeoutMs);
         }
-        return appended.map(unused -> conclude(response, operation.acks(), caller));
+        return appended.map(_ -> conclude(response, operation.acks(), caller));
     }
 
     @Override

@@ -50,7 +50,7 @@ final class ProduceOperation extends Timeouts.Entry {
                 append.run();
             } else {
                 elsewhere = elsewhere == null ? new IdentityHashMap<>(4) : elsewhere;
-                elsewhere.computeIfAbsent(loop, unused -> new ArrayList<>()).add(append);
+                elsewhere.computeIfAbsent(loop, _ -> new ArrayList<>()).add(append);
             }
         }
         if (elsewhere != null) {
