@@ -193,7 +193,11 @@ final class StoreFollower {
             refreshSecret();
             inDoubt = true;
             if (followed) {
-                LOG.errorf("The metadata store %s. Until then the broker goes on with the last known state", flaw);
+                if (found.restoreRequest() == null) {
+                    LOG.errorf("The metadata store %s. Until then the broker goes on with the last known state", flaw);
+                } else {
+                    LOG.info("The metadata store is being restored");
+                }
                 followed = false;
                 listener.onOffHistory();
             }
