@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A socket as a stream of size-prefixed frames each way, for clients and peers alike. It belongs to one loop. Frames
  * written during a round of that loop leave in one write call, and the socket is read only while frames are taken.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty reports a failed write or close through the pipeline.
 public final class FramedChannel extends ChannelInboundHandlerAdapter {
     private static final int READS_PER_ROUND = 4;
 
@@ -41,7 +42,10 @@ public final class FramedChannel extends ChannelInboundHandlerAdapter {
     private final FrameReader reader;
     private final Outbox outbox;
     private final Runnable flushTask = this::flush;
+
+    @SuppressWarnings("UnnecessaryLambda") // It is passed on after every read, so it is made once.
     private final Runnable resumeOnLoop = () -> loop().execute(this::resumeAfterWait);
+
     private LoopSockets home;
     private @Nullable Protocol protocol;
 

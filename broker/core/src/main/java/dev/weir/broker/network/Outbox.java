@@ -82,6 +82,7 @@ final class Outbox {
         add(RecordsRegion.carry((FileRange) records, channel));
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Netty reports a failed write or close through the pipeline.
     private void add(@Nullable Object part) {
         if (lastPart != null) {
             channel.write(lastPart, channel.voidPromise());

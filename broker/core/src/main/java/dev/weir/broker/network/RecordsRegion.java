@@ -22,6 +22,7 @@ final class RecordsRegion extends DefaultFileRegion {
     }
 
     /** Takes over the range, and returns what to write to the channel. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Netty reports a failed write or close through the pipeline.
     static Object carry(FileRange range, Channel channel) {
         FileChannel file = range.file().channel();
         if (file == null) {

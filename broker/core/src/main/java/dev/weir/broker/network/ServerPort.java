@@ -51,7 +51,7 @@ public final class ServerPort implements AutoCloseable {
                 // Most likely there are no file descriptors left, and trying again at once would spin.
                 LOG.warnf("Not accepting connections for a second: %s", cause.getMessage());
                 channel.config().setAutoRead(false);
-                context.executor().schedule(() -> channel.config().setAutoRead(true), 1, TimeUnit.SECONDS);
+                var _ = context.executor().schedule(() -> channel.config().setAutoRead(true), 1, TimeUnit.SECONDS);
             }
         });
         channel.config().setAutoRead(true);
