@@ -20,7 +20,7 @@ public final class FetchApis {
 
     private FetchApis() {}
 
-    /** @param answerMemory is shared with the answers that wait for clients to read them */
+    /** Fetches share {@code answerMemory} with the answers that wait for clients to read them. */
     public static MetricSource register(
             ApiRegistry apis,
             Platform platform,

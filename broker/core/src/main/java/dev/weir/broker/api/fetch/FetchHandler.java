@@ -2,7 +2,6 @@ package dev.weir.broker.api.fetch;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.PartitionFinder;
-import dev.weir.broker.api.fetch.FetchTarget.Key;
 import dev.weir.broker.network.Caller;
 import dev.weir.broker.replication.Partition;
 import dev.weir.broker.runtime.MemoryBudget;
@@ -58,7 +57,7 @@ final class FetchHandler implements ApiHandler<FetchRequest> {
                 caller.version() >= FIRST_WITH_FOLLOWER_READS ? request.rackId : null);
         boolean posesAsFollower = request.replicaId >= 0 || request.replicaState.replicaId >= 0;
         for (FetchTarget target : scope.targets()) {
-            Key key = target.key();
+            FetchTarget.Key key = target.key();
             PartitionFetch fetch = new PartitionFetch(target);
             Partition partition = posesAsFollower ? null : finder.find(key.topic(), key.topicId(), key.index());
             if (partition == null) {
@@ -81,10 +80,10 @@ final class FetchHandler implements ApiHandler<FetchRequest> {
 
     /** Each partition once: a request that repeated one could otherwise multiply the work. */
     private static List<FetchTarget> targets(FetchRequest request) {
-        Map<Key, FetchTarget> targets = new LinkedHashMap<>();
+        Map<FetchTarget.Key, FetchTarget> targets = new LinkedHashMap<>();
         for (FetchRequest.FetchTopic topic : request.topics) {
             for (FetchRequest.FetchPartition asked : topic.partitions) {
-                Key key = new Key(topic.topic, topic.topicId, asked.partition);
+                FetchTarget.Key key = new FetchTarget.Key(topic.topic, topic.topicId, asked.partition);
                 targets.put(
                         key,
                         new FetchTarget(
@@ -98,11 +97,11 @@ final class FetchHandler implements ApiHandler<FetchRequest> {
         return List.copyOf(targets.values());
     }
 
-    private static List<Key> forgotten(FetchRequest request) {
-        List<Key> keys = new ArrayList<>();
+    private static List<FetchTarget.Key> forgotten(FetchRequest request) {
+        List<FetchTarget.Key> keys = new ArrayList<>();
         for (FetchRequest.ForgottenTopic topic : request.forgottenTopicsData) {
             for (int index : topic.partitions) {
-                keys.add(new Key(topic.topic, topic.topicId, index));
+                keys.add(new FetchTarget.Key(topic.topic, topic.topicId, index));
             }
         }
         return keys;
@@ -112,7 +111,7 @@ final class FetchHandler implements ApiHandler<FetchRequest> {
         FetchResponse response = new FetchResponse();
         FetchableTopicResponse topic = null;
         for (PartitionFetch fetch : fetches) {
-            Key key = fetch.target.key();
+            FetchTarget.Key key = fetch.target.key();
             if (topic == null || !key.hasTopic(topic.topic, topic.topicId)) {
                 topic = new FetchableTopicResponse().topic(key.topic()).topicId(key.topicId());
                 response.responses.add(topic);
@@ -148,7 +147,7 @@ final class FetchHandler implements ApiHandler<FetchRequest> {
     }
 
     private void nameLeader(PartitionFetch fetch, PartitionData data, FetchResponse response, Caller caller) {
-        Key key = fetch.target.key();
+        FetchTarget.Key key = fetch.target.key();
         PartitionFinder.Leader leader =
                 finder.leaderAfter(fetch.error, key.topic(), key.topicId(), key.index(), caller.listener());
         if (leader == null) {

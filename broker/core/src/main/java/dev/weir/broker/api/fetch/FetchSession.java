@@ -1,6 +1,5 @@
 package dev.weir.broker.api.fetch;
 
-import dev.weir.broker.api.fetch.FetchTarget.Key;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +14,7 @@ final class FetchSession {
     private final int id;
     private final boolean usesTopicIds;
     /** In the order of service. A partition that returns records goes to the back, so that none starves. */
-    private final LinkedHashMap<Key, Entry> entries = new LinkedHashMap<>();
+    private final LinkedHashMap<FetchTarget.Key, Entry> entries = new LinkedHashMap<>();
 
     private int nextEpoch = 1;
 
@@ -42,7 +41,7 @@ final class FetchSession {
     }
 
     /** Applies a request's changes, and returns every partition to fetch. */
-    synchronized List<FetchTarget> update(List<FetchTarget> changed, List<Key> forgotten) {
+    synchronized List<FetchTarget> update(List<FetchTarget> changed, List<FetchTarget.Key> forgotten) {
         for (FetchTarget target : changed) {
             entries.computeIfAbsent(target.key(), key -> new Entry(target)).target = target;
         }

@@ -1,6 +1,5 @@
 package dev.weir.broker.api.fetch;
 
-import dev.weir.broker.api.fetch.FetchTarget.Key;
 import dev.weir.broker.runtime.Clock;
 import dev.weir.protocol.ApiException;
 import dev.weir.protocol.ErrorCode;
@@ -42,7 +41,7 @@ final class FetchSessions {
     }
 
     /** @throws ApiException if the request does not continue the session that it names */
-    Scope resolve(int id, int epoch, boolean usesTopicIds, List<FetchTarget> asked, List<Key> forgotten) {
+    Scope resolve(int id, int epoch, boolean usesTopicIds, List<FetchTarget> asked, List<FetchTarget.Key> forgotten) {
         if (epoch == CLOSING_EPOCH || epoch == OPENING_EPOCH) {
             if (id != NO_SESSION) {
                 remove(id);
