@@ -140,7 +140,7 @@ class PowerLossTest {
             for (; sending; next++) {
                 window.acquireUninterruptibly();
                 var record = new ProducerRecord<>(TOPIC, (int) (next % PARTITIONS), next, valueOf(next));
-                producer.send(record, (metadata, failure) -> {
+                var _ = producer.send(record, (metadata, failure) -> {
                     if (failure == null) {
                         acknowledged.incrementAndGet();
                     } else {
@@ -158,7 +158,7 @@ class PowerLossTest {
                 .mapToObj(index -> new TopicPartition(TOPIC, index))
                 .toList();
         List<List<Long>> keys =
-                partitions.stream().<List<Long>>map(unused -> new ArrayList<>()).toList();
+                partitions.stream().<List<Long>>map(_ -> new ArrayList<>()).toList();
         try (KafkaConsumer<Long, byte[]> consumer = consumer()) {
             consumer.assign(partitions);
             consumer.seekToBeginning(partitions);

@@ -56,6 +56,7 @@ class ClientConnectionTest {
     private static final String HELD_IN = "weir_network_buffer_bytes[in]";
     private static final String RECEIVED = "weir_network_received_bytes_total[]";
 
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Started(byte[] body, Caller caller, Promise<Response> answer, AtomicBoolean hungUp) {
         void finish() {
             answer.complete(new HeartbeatResponse());

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.broker.api.fetch.FetchSessions.Scope;
-import dev.weir.broker.api.fetch.FetchTarget.Key;
 import dev.weir.broker.runtime.SimulatedPlatform;
 import dev.weir.protocol.BufferRecords;
 import dev.weir.protocol.ErrorCode;
@@ -66,7 +65,8 @@ class FetchSessionsTest {
 
     @Test
     void noSessionKeepsANameThatIsTooLongForATopic() {
-        List<FetchTarget> asked = List.of(new FetchTarget(new Key("t".repeat(250), Uuids.ZERO, 0), 0, 100, -1, -1));
+        List<FetchTarget> asked =
+                List.of(new FetchTarget(new FetchTarget.Key("t".repeat(250), Uuids.ZERO, 0), 0, 100, -1, -1));
         assertThat(sessions.resolve(0, 0, false, asked, List.of())).isEqualTo(new Scope(asked, null));
 
         Scope added = sessions.resolve(open(0).session().id(), 1, false, asked, List.of());
@@ -77,10 +77,12 @@ class FetchSessionsTest {
 
     @Test
     void keysWithTheSameHashAreOrdered() {
-        List<Key> colliding = List.of(
-                new Key("Aa", new UUID(1, 1), 0), new Key("BB", new UUID(1, 1), 0), new Key("BB", new UUID(2, 2), 0));
+        List<FetchTarget.Key> colliding = List.of(
+                new FetchTarget.Key("Aa", new UUID(1, 1), 0),
+                new FetchTarget.Key("BB", new UUID(1, 1), 0),
+                new FetchTarget.Key("BB", new UUID(2, 2), 0));
         assertThat(colliding)
-                .extracting(Key::hashCode)
+                .extracting(FetchTarget.Key::hashCode)
                 .containsOnly(colliding.getFirst().hashCode());
         assertThat(new TreeSet<>(colliding.reversed())).containsExactlyElementsOf(colliding);
     }
@@ -108,7 +110,7 @@ class FetchSessionsTest {
                 .toList();
     }
 
-    private static Key key(int index) {
-        return new Key("t", Uuids.ZERO, index);
+    private static FetchTarget.Key key(int index) {
+        return new FetchTarget.Key("t", Uuids.ZERO, index);
     }
 }
