@@ -38,6 +38,9 @@ final class ClassicProtocol {
     private static final short FIRST_VERSION_THAT_SKIPS_ASSIGNMENT = 9;
     private static final int MAX_ID_PREFIX_CHARS = 1_000;
 
+    /** The most that one member's subscriptions, or its assignment, may take. Both are kept on the heap. */
+    private static final int MAX_MEMBER_BYTES = 1 << 20;
+
     private final Groups groups;
     private final GroupSettings settings;
     private final RandomGenerator random;
@@ -53,6 +56,9 @@ final class ClassicProtocol {
                 || request.sessionTimeoutMs > settings.maxSessionTimeoutMs()) {
             throw new ApiException(ErrorCode.INVALID_SESSION_TIMEOUT);
         }
+        checkSize(request.protocols.stream()
+                .mapToLong(protocol -> (long) protocol.name.length() + protocol.metadata.length)
+                .sum());
         String instanceId = request.groupInstanceId;
         boolean hasId = !request.memberId.isEmpty();
         ClassicGroup group = hasId
@@ -87,6 +93,12 @@ final class ClassicProtocol {
             return Future.succeededFuture(JoinRefusals.of(ErrorCode.MEMBER_ID_REQUIRED, memberId));
         }
         return add(group, memberId, request, profile);
+    }
+
+    private static void checkSize(long memberBytes) {
+        if (memberBytes > MAX_MEMBER_BYTES) {
+            throw new ApiException(ErrorCode.MESSAGE_TOO_LARGE);
+        }
     }
 
     /** During a rebalance the places go to whoever joins first, which is how a group shrinks to a lowered limit. */
@@ -156,6 +168,7 @@ final class ClassicProtocol {
     }
 
     Future<SyncGroupResponse> sync(SyncGroupRequest request) {
+        request.assignments.forEach(given -> checkSize(given.assignment.length));
         ClassicGroup group = require(request.groupId);
         ClassicMember member = requireMember(group, request.memberId, request.groupInstanceId, request.generationId);
         if (differs(request.protocolType, group.protocolType()) || differs(request.protocolName, group.protocol())) {

@@ -14,6 +14,7 @@ import static dev.weir.protocol.ErrorCode.UNKNOWN_MEMBER_ID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.protocol.ErrorCode;
 import dev.weir.protocol.message.JoinGroupResponse;
 import dev.weir.protocol.message.ListGroupsRequest;
 import dev.weir.protocol.message.SyncGroupResponse;
@@ -55,6 +56,13 @@ class ClassicGroupTest {
                 .isEqualTo(alice.id);
         assertThat(broker.await(follower).assignment).asString(UTF_8).isEqualTo(bob.id);
         assertThat(broker.stateOf("g")).isEqualTo("Stable");
+    }
+
+    @Test
+    void aMemberWithOverAMegabyteOfMetadataIsRefused() {
+        JoinGroupResponse answer =
+                broker.await(alice.withMetadata(new byte[1 << 20]).sendJoin());
+        assertThat(answer.errorCode).isEqualTo(ErrorCode.MESSAGE_TOO_LARGE.code());
     }
 
     @ParameterizedTest
