@@ -29,7 +29,7 @@ public interface PeerLink {
 
     /** Called on the link's loop. */
     interface Listener {
-        /** The body is valid until this returns. What this throws closes the link. */
+        /** The body is valid until this returns. Refusing it as malformed or illegal closes the link. */
         void onMessage(int type, ByteBuf body);
 
         /** The last call. Messages may have been lost in either direction. */

@@ -1,8 +1,11 @@
 package dev.weir.broker.peer;
 
+import dev.weir.broker.network.BadRequestException;
 import dev.weir.broker.network.FramedChannel;
 import dev.weir.broker.runtime.Loop;
 import dev.weir.broker.runtime.MemoryBudget;
+import dev.weir.protocol.ApiException;
+import dev.weir.protocol.MalformedMessageException;
 import dev.weir.protocol.Message;
 import dev.weir.protocol.MessageWriter;
 import io.netty.buffer.ByteBuf;
@@ -78,8 +81,18 @@ final class SocketLink implements PeerLink, FramedChannel.Protocol {
 
     @Override
     public void onError(Throwable cause) {
-        LOG.warnf(cause, "Closing a link with broker %d", brokerId);
         channel.close();
+        if (cause instanceof MalformedMessageException
+                || cause instanceof BadRequestException
+                || cause instanceof ApiException
+                || cause instanceof IllegalArgumentException) {
+            LOG.warnf(cause, "Closing a link with broker %d", brokerId);
+        } else {
+            // Not a bad message but a fault of ours, which may have left a replica half changed. The loop halts on it.
+            loop().execute(() -> {
+                throw new IllegalStateException("A message from broker " + brokerId + " could not be handled", cause);
+            });
+        }
     }
 
     @Override
