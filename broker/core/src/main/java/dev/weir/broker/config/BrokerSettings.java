@@ -105,8 +105,12 @@ public final class BrokerSettings {
             "536870912",
             "Disk space for the journal, and so the most that a restart replays.");
 
-    public static final Setting<Integer> STORAGE_OPEN_FILES =
-            add("storage.open.files", intFrom(1), "4096", "How many segment and index files are kept open.");
+    public static final Setting<Integer> STORAGE_OPEN_FILES = REGISTRY.add(new Setting<>(
+                    "storage.open.files",
+                    intFrom(1),
+                    "a quarter of the descriptor limit, at most 4096",
+                    "How many segment and index files are kept open.")
+            .derived(_ -> Integer.toString(Descriptors.OF_PROCESS.openFiles())));
 
     public static final Setting<Long> LOG_RETENTION_CHECK_INTERVAL_MS =
             add("log.retention.check.interval.ms", longFrom(1), "300000", "How often old segments are looked for.");
@@ -231,6 +235,13 @@ public final class BrokerSettings {
             intFrom(-1),
             "-1",
             "Each socket's receive buffer; -1 lets the system tune it.");
+
+    public static final Setting<Integer> MAX_CONNECTIONS = REGISTRY.add(new Setting<>(
+                    "max.connections",
+                    intFrom(1),
+                    "the descriptors that files leave over",
+                    "Clients beyond this many are disconnected. Other brokers still get in.")
+            .derived(config -> Integer.toString(Descriptors.OF_PROCESS.connections(config.get(STORAGE_OPEN_FILES)))));
 
     public static final Setting<Long> CONNECTIONS_MAX_IDLE_MS = add(
             "connections.max.idle.ms",

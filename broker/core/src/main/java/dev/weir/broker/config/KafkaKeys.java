@@ -33,7 +33,7 @@ final class KafkaKeys {
             log.flush.offset.checkpoint.interval.ms log.flush.scheduler.interval.ms
             log.flush.start.offset.checkpoint.interval.ms log.initial.task.delay.ms log.message.downconversion.enable
             log.message.format.version log.message.timestamp.difference.max.ms max.connection.creation.rate
-            max.connections max.connections.per.ip max.connections.per.ip.overrides max.request.partition.size.limit
+            max.connections.per.ip max.connections.per.ip.overrides max.request.partition.size.limit
             metric.reporters num.io.threads num.network.threads num.recovery.threads.per.data.dir
             num.replica.alter.log.dirs.threads num.replica.fetchers offsets.commit.required.acks
             offsets.load.buffer.size offsets.topic.compression.codec port principal.builder.class process.roles

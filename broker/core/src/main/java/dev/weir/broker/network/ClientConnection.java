@@ -20,12 +20,14 @@ final class ClientConnection implements FramedChannel.Protocol {
     private static final int MAX_IN_PROGRESS = 512;
     private static final int MAX_UNSENT_BYTES = 1 << 20;
     private static final long MAX_FRAME_STALL_MS = 30_000;
+    private static final long OVER_LIMIT_GRACE_MS = 1_000;
 
     private final FramedChannel channel;
     private final LoopSockets home;
     private final Listeners owner;
     private final String listener;
     private final String address;
+    private final boolean overLimit;
     private final ArrayDeque<Exchange> inProgress = new ArrayDeque<>();
 
     private Loop.@Nullable Timer idleCheck;
@@ -38,12 +40,15 @@ final class ClientConnection implements FramedChannel.Protocol {
     private boolean muted;
 
     private long answeredNanos;
+    /** How many idle checks in a row have found the same request past the memory budget. */
+    private int overdrawnChecks;
 
-    ClientConnection(FramedChannel channel, LoopSockets home, Listeners owner, String listener) {
+    ClientConnection(FramedChannel channel, LoopSockets home, Listeners owner, String listener, boolean overLimit) {
         this.channel = channel;
         this.home = home;
         this.owner = owner;
         this.listener = listener;
+        this.overLimit = overLimit;
         this.address = channel.remoteAddress();
         this.answeredNanos = channel.progressNanos();
         scheduleIdleCheck();
@@ -72,7 +77,11 @@ final class ClientConnection implements FramedChannel.Protocol {
             owner.takeover().adopt(channel, frame.skipBytes(Short.BYTES));
             return true;
         }
+        if (overLimit) {
+            throw owner.tooManyConnections();
+        }
         sawRequest = true;
+        overdrawnChecks = 0;
         Route route = owner.router().route(apiKey);
         if (route == null) {
             throw new BadRequestException("it asked for API " + apiKey + ", which Weir does not have");
@@ -191,7 +200,14 @@ final class ClientConnection implements FramedChannel.Protocol {
     }
 
     private void scheduleIdleCheck() {
-        idleCheck = loop().schedule(maxStallMs() / 2 + 1, this::closeIfIdle);
+        idleCheck = overLimit
+                ? loop().schedule(OVER_LIMIT_GRACE_MS, () -> drop(owner.tooManyConnections()))
+                : loop().schedule(maxStallMs() / 2 + 1, this::closeIfIdle);
+    }
+
+    private void drop(BadRequestException reason) {
+        owner.reportClosing(address, reason);
+        channel.close();
     }
 
     private long maxStallMs() {
@@ -202,9 +218,11 @@ final class ClientConnection implements FramedChannel.Protocol {
         long now = home.clock().monotonicNanos();
         long quietMs = Math.min(now - channel.progressNanos(), now - answeredNanos) / 1_000_000;
         boolean waitsForUs = !inProgress.isEmpty() || awaitingAdmission;
-        if (!waitsForUs && channel.awaitsRestOfFrame() && quietMs >= MAX_FRAME_STALL_MS) {
-            owner.reportClosing(address, new BadRequestException("it sent part of a request and then nothing"));
-            channel.close();
+        overdrawnChecks = channel.awaitsRestOfFrame() && channel.overdraws() ? overdrawnChecks + 1 : 0;
+        if (overdrawnChecks > 2) {
+            drop(new BadRequestException("it sent a large request too slowly, while others waited for its memory"));
+        } else if (!waitsForUs && channel.awaitsRestOfFrame() && quietMs >= MAX_FRAME_STALL_MS) {
+            drop(new BadRequestException("it sent part of a request and then nothing"));
         } else if (!waitsForUs && quietMs >= owner.maxIdleMs()) {
             channel.close();
         } else {

@@ -87,6 +87,10 @@ final class FrameReader {
         }
     }
 
+    boolean overdraws() {
+        return budget.isOverdrawnBy(this);
+    }
+
     boolean holdsBytes() {
         return held != null;
     }

@@ -172,6 +172,11 @@ public final class FramedChannel extends ChannelInboundHandlerAdapter {
         return reader.holdsBytes() && channel.config().isAutoRead();
     }
 
+    /** Whether its unfinished frame is the one that may go past the budget, and so keeps others waiting. */
+    boolean overdraws() {
+        return reader.overdraws();
+    }
+
     /** Moves to another loop while nothing is in flight either way, and then runs the task there. */
     void moveTo(LoopSockets destination, Runnable then) {
         if (destination.equals(home)) {

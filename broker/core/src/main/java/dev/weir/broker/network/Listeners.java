@@ -20,12 +20,15 @@ public final class Listeners implements MetricSource {
     private static final Metric CLOSED = Metric.counter(
             "weir_connections_dropped_total", "Client connections closed because a request could not be answered.");
     private static final long MIN_WARNING_INTERVAL_MS = 1000;
+    /** Connections past the limit that get a moment to show that they come from another broker. */
+    private static final int SPARE_CONNECTIONS = 64;
 
     private final Platform platform;
     private final Sockets sockets;
     private final Router router;
     private final Takeover takeover;
     private final long maxIdleMs;
+    private final int maxConnections;
     private final AtomicInteger nextLoop = new AtomicInteger();
     private final AtomicInteger connections = new AtomicInteger();
     private final AtomicLong dropped = new AtomicLong();
@@ -36,21 +39,31 @@ public final class Listeners implements MetricSource {
         this.sockets = sockets;
         this.router = router;
         this.takeover = takeover;
-        this.maxIdleMs = config.get(BrokerSettings.CONNECTIONS_MAX_IDLE_MS);
+        long idleMs = config.get(BrokerSettings.CONNECTIONS_MAX_IDLE_MS);
+        this.maxIdleMs = idleMs < 0 ? Long.MAX_VALUE : idleMs;
+        this.maxConnections = config.get(BrokerSettings.MAX_CONNECTIONS);
         this.warnedMs = platform.clock().monotonicMillis() - MIN_WARNING_INTERVAL_MS;
     }
 
     /** Serves a socket that is not yet registered with any loop. */
     public void accept(String listener, Channel socket) {
+        int excess = connections.incrementAndGet() - maxConnections;
+        if (excess > SPARE_CONNECTIONS) {
+            onClientGone();
+            reportClosing("a client", tooManyConnections());
+            socket.unsafe().closeForcibly();
+            return;
+        }
         int index = Math.floorMod(nextLoop.getAndIncrement(), platform.loops().size());
         LoopSockets home = sockets.home(platform.loops().get(index));
         Sockets.levelTriggered(socket).config().setAutoRead(false);
         home.loop().eventLoop().register(socket).addListener(registered -> {
             if (registered.isSuccess() && socket.isActive()) {
-                connections.incrementAndGet();
                 FramedChannel channel = sockets.frame(socket, home);
-                channel.speak(new ClientConnection(channel, home, this, listener));
+                channel.speak(new ClientConnection(channel, home, this, listener, excess > 0));
                 channel.resume();
+            } else {
+                onClientGone();
             }
         });
     }
@@ -72,6 +85,10 @@ public final class Listeners implements MetricSource {
 
     long maxIdleMs() {
         return maxIdleMs;
+    }
+
+    BadRequestException tooManyConnections() {
+        return new BadRequestException("the broker has " + maxConnections + " clients, which is max.connections");
     }
 
     void onClientGone() {

@@ -67,6 +67,10 @@ public final class MemoryBudget implements Backpressure {
         return false;
     }
 
+    public boolean isOverdrawnBy(Object user) {
+        return user.equals(overdrawer.get()) && !hasRoom();
+    }
+
     public void endOverdraft(Object user) {
         if (overdrawer.compareAndSet(user, null)) {
             wakeAll();

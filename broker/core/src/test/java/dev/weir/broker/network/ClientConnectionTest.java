@@ -328,6 +328,51 @@ class ClientConnectionTest {
         inProgress.finish();
     }
 
+    @Test
+    void anIdleLimitOfMinusOneKeepsConnections() throws Exception {
+        Socket client = connect(Map.of("connections.max.idle.ms", "-1"));
+        for (int id = 0; id < 50; id++) {
+            send(client, request(ALONE, id, 0));
+            next().finish();
+            assertThat(answer(client)).isEqualTo(id);
+        }
+    }
+
+    @Test
+    void clientsPastTheLimitAreDisconnectedUntilOneLeaves() throws Exception {
+        Socket first = connect(Map.of("max.connections", "1"));
+        send(first, request(ALONE, 1, 0));
+        Started waiting = next();
+        Socket asking = connect();
+        send(asking, request(ALONE, 2, 0));
+        assertClosed(asking);
+        assertClosed(connect());
+        assertThat(started).isEmpty();
+
+        first.close();
+        eventually(waiting.hungUp()::get);
+        eventually(() -> server.metric("weir_connections[]") == 0);
+        send(connect(), request(ALONE, 3, 7));
+        assertThat(next().body()).hasSize(7);
+    }
+
+    @Test
+    void aTrickleDoesNotKeepOtherLargeRequestsWaitingForEver() throws Exception {
+        Socket slow =
+                connect(Map.of("queued.max.request.bytes", String.valueOf(1 << 20), "connections.max.idle.ms", "1000"));
+        send(slow, Arrays.copyOf(request(PIPELINED, 1, 16 << 20), 6 << 20));
+        eventually(() -> {
+            try {
+                slow.getOutputStream().write(0);
+                return false;
+            } catch (IOException closed) {
+                return true;
+            }
+        });
+        send(connect(), request(PIPELINED, 2, 4 << 20));
+        assertThat(next().body()).hasSize(4 << 20);
+    }
+
     private Socket connect(Map<String, String> extraSettings) throws IOException {
         Map<String, String> settings = new HashMap<>(extraSettings);
         settings.put("network.native.transport", String.valueOf(nativeTransport));

@@ -5,8 +5,10 @@ import dev.weir.broker.config.BrokerSettings;
 import dev.weir.broker.metrics.LatencyHistogram;
 import dev.weir.broker.metrics.Metric;
 import dev.weir.broker.metrics.MetricSink;
+import dev.weir.broker.metrics.MetricSource;
 import dev.weir.broker.runtime.VertxPlatform;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,7 @@ public final class TestServer implements AutoCloseable {
     public final Sockets sockets;
 
     private final List<Throwable> halts = new CopyOnWriteArrayList<>();
+    private final List<MetricSource> sources = new ArrayList<>();
     private final BrokerConfig config;
     private final ServerPort port;
 
@@ -44,6 +47,7 @@ public final class TestServer implements AutoCloseable {
 
     public void serve(Router router, Takeover takeover) {
         Listeners listeners = new Listeners(platform, config, sockets, router, takeover);
+        sources.add(listeners);
         port.accept(socket -> listeners.accept("PLAINTEXT", socket));
     }
 
@@ -54,7 +58,7 @@ public final class TestServer implements AutoCloseable {
     /** One of the network's metrics, such as {@code weir_network_buffer_bytes[in]}. */
     public long metric(String series) {
         Map<String, Double> values = new HashMap<>();
-        sockets.collect(new MetricSink() {
+        MetricSink sink = new MetricSink() {
             @Override
             public void value(Metric metric, double value, String... labelValues) {
                 values.put(metric.name() + List.of(labelValues), value);
@@ -64,7 +68,9 @@ public final class TestServer implements AutoCloseable {
             public void histogram(Metric metric, LatencyHistogram latencies, String... labelValues) {
                 value(metric, (double) latencies.count(), labelValues);
             }
-        });
+        };
+        sockets.collect(sink);
+        sources.forEach(source -> source.collect(sink));
         return values.getOrDefault(series, 0.0).longValue();
     }
 
