@@ -55,6 +55,10 @@ final class RoutedClient implements ControllerClient {
     @Override
     public Future<Response> administer(Request request, short version) {
         AdminRequest admin = AdminRequest.of(request, version);
+        ApiException tooLarge = admin.extent().refusal();
+        if (tooLarge != null) {
+            return Future.succeededFuture(admin.refuse(tooLarge));
+        }
         long timeoutMs = admin.timeoutMs() <= 0
                 ? DEFAULT_ADMIN_TIMEOUT_MS
                 : Math.clamp(admin.timeoutMs(), MIN_ADMIN_TIMEOUT_MS, MAX_ADMIN_TIMEOUT_MS);

@@ -8,6 +8,8 @@ import dev.weir.broker.metadata.ShardState;
 import dev.weir.protocol.ErrorCode;
 import dev.weir.protocol.message.CreateTopicsRequest.CreatableTopic;
 import dev.weir.protocol.message.CreateTopicsResponse;
+import dev.weir.protocol.message.ElectLeadersResponse;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -50,6 +52,35 @@ class ScaleTest {
 
         cluster.delete("wide");
         assertThat(cluster.view().deletionOrders(1)).hasSize(42_855);
+    }
+
+    @Test
+    void aRequestThatNamesTooManyTopicsIsRefusedWhole() {
+        IntFunction<CreateTopicsResponse> validate =
+                count -> cluster.administer(Requests.create(IntStream.range(0, count)
+                                .mapToObj(i -> Requests.topic("t" + i, 1, 1))
+                                .toArray(CreatableTopic[]::new))
+                        .validateOnly(true));
+
+        assertThat(validate.apply(10_000).topics).allMatch(topic -> topic.errorCode == ErrorCode.NONE.code());
+        assertThat(validate.apply(10_001).topics)
+                .hasSize(10_001)
+                .allMatch(topic -> topic.errorCode == ErrorCode.POLICY_VIOLATION.code());
+    }
+
+    @Test
+    void soIsOneThatNamesTooManyPartitions() {
+        IntFunction<ElectLeadersResponse> elect =
+                count -> cluster.administer(Requests.elect(Requests.PREFERRED, "missing", new int[count]));
+
+        assertThat(elect.apply(100_000).errorCode).isEqualTo(ErrorCode.NONE.code());
+        assertThat(elect.apply(100_001).errorCode).isEqualTo(ErrorCode.POLICY_VIOLATION.code());
+
+        CreateTopicsResponse created = cluster.administer(Requests.create(IntStream.range(0, 11)
+                .mapToObj(i -> Requests.topic("t" + i, 10_000, 1))
+                .toArray(CreatableTopic[]::new)));
+        assertThat(created.topics).allMatch(topic -> topic.errorCode == ErrorCode.POLICY_VIOLATION.code());
+        assertThat(cluster.view().topics()).isEmpty();
     }
 
     @Test

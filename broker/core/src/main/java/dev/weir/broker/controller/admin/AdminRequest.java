@@ -31,6 +31,8 @@ public interface AdminRequest {
         };
     }
 
+    Extent extent();
+
     /** Makes the changes, and gives the answer that holds once they are committed. */
     Response decide(Draft draft);
 

@@ -15,6 +15,11 @@ import java.util.Map;
 /** Replaces all of a resource's settings. */
 record AlterConfigs(AlterConfigsRequest request) implements AdminRequest {
     @Override
+    public Extent extent() {
+        return Extent.of(request.resources.size());
+    }
+
+    @Override
     public Response decide(Draft cluster) {
         Draft draft = request.validateOnly ? cluster.scratch() : cluster;
         return new AlterConfigsResponse()

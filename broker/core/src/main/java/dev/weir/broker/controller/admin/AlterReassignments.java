@@ -16,6 +16,11 @@ import java.util.function.BiFunction;
 /** Starts, redirects and cancels moves. */
 record AlterReassignments(AlterPartitionReassignmentsRequest request) implements AdminRequest {
     @Override
+    public Extent extent() {
+        return Extent.of(request.topics, topic -> topic.partitions.size());
+    }
+
+    @Override
     public Response decide(Draft draft) {
         return answer((topic, partition) -> Outcome.of(() -> alter(draft, topic, partition)))
                 .errorMessage(null);

@@ -17,6 +17,11 @@ import java.util.List;
 
 record CreatePartitions(CreatePartitionsRequest request) implements AdminRequest {
     @Override
+    public Extent extent() {
+        return Extent.of(request.topics, topic -> Extent.toPlan(topic.count));
+    }
+
+    @Override
     public Response decide(Draft cluster) {
         Draft draft = request.validateOnly ? cluster.scratch() : cluster;
         CreatePartitionsResponse response = new CreatePartitionsResponse();

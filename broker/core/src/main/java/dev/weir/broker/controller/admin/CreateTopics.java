@@ -27,6 +27,11 @@ record CreateTopics(CreateTopicsRequest request) implements AdminRequest {
     private static final int DEFAULT = -1;
 
     @Override
+    public Extent extent() {
+        return Extent.of(request.topics, topic -> Extent.toPlan(topic.numPartitions) + topic.assignments.size());
+    }
+
+    @Override
     public Response decide(Draft cluster) {
         Draft draft = request.validateOnly ? cluster.scratch() : cluster;
         CreateTopicsResponse response = new CreateTopicsResponse();

@@ -23,6 +23,11 @@ record DeleteTopics(DeleteTopicsRequest request, short version) implements Admin
     private record Target(@Nullable String name, UUID id) {}
 
     @Override
+    public Extent extent() {
+        return Extent.of(request.topicNames.size() + request.topics.size());
+    }
+
+    @Override
     public Response decide(Draft draft) {
         if (!draft.config().get(BrokerSettings.DELETE_TOPIC_ENABLE)) {
             ErrorCode error = version < FIRST_VERSION_WITH_DISABLED_ERROR

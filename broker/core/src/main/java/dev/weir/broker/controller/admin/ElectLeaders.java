@@ -22,6 +22,11 @@ record ElectLeaders(ElectLeadersRequest request) implements AdminRequest {
     private static final byte UNCLEAN = 1;
 
     @Override
+    public Extent extent() {
+        return Extent.of(request.topicPartitions, topic -> topic.partitions.length);
+    }
+
+    @Override
     public Response decide(Draft draft) {
         return decide(draft, new LogReports());
     }

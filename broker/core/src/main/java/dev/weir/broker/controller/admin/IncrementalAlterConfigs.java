@@ -14,6 +14,11 @@ import java.util.List;
 /** Edits some of a resource's settings, and leaves the rest. */
 record IncrementalAlterConfigs(IncrementalAlterConfigsRequest request) implements AdminRequest {
     @Override
+    public Extent extent() {
+        return Extent.of(request.resources.size());
+    }
+
+    @Override
     public Response decide(Draft cluster) {
         Draft draft = request.validateOnly ? cluster.scratch() : cluster;
         return new IncrementalAlterConfigsResponse()

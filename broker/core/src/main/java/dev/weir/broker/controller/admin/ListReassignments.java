@@ -15,6 +15,11 @@ import java.util.stream.IntStream;
 
 record ListReassignments(ListPartitionReassignmentsRequest request) implements AdminRequest {
     @Override
+    public Extent extent() {
+        return Extent.of(request.topics, topic -> topic.partitionIndexes.length);
+    }
+
+    @Override
     public Response decide(Draft draft) {
         ListPartitionReassignmentsResponse response = new ListPartitionReassignmentsResponse().errorMessage(null);
         List<ListPartitionReassignmentsTopics> named = request.topics;
