@@ -100,15 +100,16 @@ final class Assignments {
         if (topic == null || topic.partitions().stream().allMatch(state -> generationHere(state) < 0)) {
             return null;
         }
-        TopicConfig config = TopicConfig.resolve(view.config(), topic.config());
+        TopicConfig resolved = TopicConfig.resolve(view.config(), topic.config());
+        // Compared once here, and not by each replica: a throttle lists thousands of partitions.
+        TopicConfig kept = before != null && before.config().equals(resolved) ? before.config() : null;
+        TopicConfig config = kept != null ? kept : resolved;
         List<Traffic> traffic = before != null
                 ? before.traffic()
                 : loops.stream().map(loop -> new Traffic()).toList();
         HostedTopic hosted = new HostedTopic(
                 topic.name(), topicId, config, new Replica[topic.partitions().size()], traffic);
-        TopicState earlier = before != null && before.config().equals(config)
-                ? requireNonNull(applied).topic(topicId)
-                : null;
+        TopicState earlier = kept != null ? requireNonNull(applied).topic(topicId) : null;
         for (int partition = 0; partition < topic.partitions().size(); partition++) {
             PartitionState state = topic.partitions().get(partition);
             int generation = generationHere(state);

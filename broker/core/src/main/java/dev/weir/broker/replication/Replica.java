@@ -208,12 +208,13 @@ final class Replica implements Partition {
         return newest.isr().contains(self) || newest.eligible().contains(self);
     }
 
+    @SuppressWarnings("ReferenceEquality") // A topic keeps the same settings object until they change.
     void update(PartitionState next, TopicConfig nextConfig) {
         if (log == null) {
             log = host.logs().open(id, nextConfig);
             log.onDurable(this::onDurable);
             highWatermark = Math.clamp(log.committedOffset(), log.startOffset(), log.endOffset());
-        } else if (!nextConfig.equals(config)) {
+        } else if (nextConfig != config) {
             log.configure(nextConfig);
         }
         config = nextConfig;

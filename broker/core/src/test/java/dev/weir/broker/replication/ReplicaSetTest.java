@@ -5,6 +5,7 @@ import static dev.weir.protocol.ErrorCode.NONE;
 import static dev.weir.protocol.ErrorCode.NOT_LEADER_OR_FOLLOWER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.broker.config.TopicConfig;
 import dev.weir.broker.metadata.ReplicaId;
 import dev.weir.broker.metadata.ViewBuilder;
 import dev.weir.broker.metrics.LatencyHistogram;
@@ -55,6 +56,17 @@ class ReplicaSetTest {
         cluster.topicConfig.put("max.message.bytes", "2000");
         cluster.publish();
         assertThat(leader.partition().config().maxMessageBytes()).isEqualTo(2000);
+    }
+
+    @Test
+    void keepsItsSettingsObjectThroughAChangeOfState() {
+        cluster.topicConfig.put("leader.replication.throttled.replicas", "0:0,0:1,0:2");
+        cluster.publish();
+        TopicConfig before = leader.partition().config();
+
+        cluster.elect(1, 0, 1, 2);
+
+        assertThat(leader.partition().config()).isSameAs(before);
     }
 
     @Test
