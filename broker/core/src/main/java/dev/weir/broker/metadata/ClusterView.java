@@ -20,6 +20,9 @@ public interface ClusterView {
     /** The brokers that are alive, by rising id. */
     List<BrokerInfo> brokers();
 
+    /** The brokers that are registered but not alive, as they last ran, by rising id. */
+    List<BrokerInfo> fencedBrokers();
+
     /** Null unless it is alive. */
     @Nullable
     BrokerInfo broker(int id);

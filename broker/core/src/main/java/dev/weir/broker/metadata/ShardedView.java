@@ -66,6 +66,14 @@ public final class ShardedView implements ClusterView {
     }
 
     @Override
+    public List<BrokerInfo> fencedBrokers() {
+        return records.values().stream()
+                .filter(record -> !record.alive())
+                .map(BrokerRecord::info)
+                .toList();
+    }
+
+    @Override
     public @Nullable BrokerInfo broker(int id) {
         BrokerRecord record = records.get(id);
         return record != null && record.alive() ? record.info() : null;

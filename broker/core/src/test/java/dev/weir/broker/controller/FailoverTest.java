@@ -86,6 +86,18 @@ class FailoverTest {
     }
 
     @Test
+    void aDeadBrokerIsListedAsFencedUntilItReturns() {
+        cluster.broker(1).kill();
+        cluster.settle();
+        assertThat(cluster.view().fencedBrokers())
+                .containsExactly(cluster.broker(1).member.self());
+
+        cluster.broker(1).start();
+        cluster.settle();
+        assertThat(cluster.view().fencedBrokers()).isEmpty();
+    }
+
+    @Test
     void aThawedControllerCondemnsNobodyAndRejoins() {
         createLedBy(1);
         cluster.broker(0).platform.freeze();

@@ -16,6 +16,7 @@ public final class ViewBuilder {
     public static final long INCARNATION = 1;
 
     private final Map<Integer, BrokerInfo> brokers = new TreeMap<>();
+    private final Map<Integer, BrokerInfo> fenced = new TreeMap<>();
     private final Map<String, TopicState> topics = new TreeMap<>();
     private final Map<Integer, Map<String, String>> dynamicConfigs = new TreeMap<>();
     private final Map<Integer, List<ReplicaId>> deletionOrders = new TreeMap<>();
@@ -51,11 +52,15 @@ public final class ViewBuilder {
 
     public ViewBuilder broker(BrokerInfo broker) {
         brokers.put(broker.id(), broker);
+        fenced.remove(broker.id());
         return this;
     }
 
     public ViewBuilder withoutBroker(int id) {
-        brokers.remove(id);
+        BrokerInfo gone = brokers.remove(id);
+        if (gone != null) {
+            fenced.put(id, gone);
+        }
         return this;
     }
 
@@ -98,6 +103,7 @@ public final class ViewBuilder {
         return new FixedView(
                 controllerId,
                 List.copyOf(brokers.values()),
+                List.copyOf(fenced.values()),
                 new TreeMap<>(topics),
                 Map.copyOf(dynamicConfigs),
                 config,
@@ -107,6 +113,7 @@ public final class ViewBuilder {
     private record FixedView(
             int controllerId,
             List<BrokerInfo> brokers,
+            List<BrokerInfo> fencedBrokers,
             Map<String, TopicState> byName,
             Map<Integer, Map<String, String>> dynamicConfigs,
             BrokerConfig config,

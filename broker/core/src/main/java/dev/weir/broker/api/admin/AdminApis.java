@@ -51,7 +51,7 @@ public final class AdminApis {
         registry.register(
                 ApiKey.DESCRIBE_LOG_DIRS,
                 DescribeLogDirsRequest.class,
-                new DescribeLogDirsHandler(replicas, dataFolder, space));
+                new DescribeLogDirsHandler(cluster, replicas, dataFolder, space));
         registry.register(
                 ApiKey.DELETE_RECORDS, DeleteRecordsRequest.class, new DeleteRecordsHandler(cluster, replicas));
         registry.register(ApiKey.INIT_PRODUCER_ID, InitProducerIdRequest.class, new InitProducerIdHandler(controller));

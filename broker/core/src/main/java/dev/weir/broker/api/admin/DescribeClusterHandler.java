@@ -2,8 +2,10 @@ package dev.weir.broker.api.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.AuthorizedOperations;
+import dev.weir.broker.metadata.BrokerInfo;
 import dev.weir.broker.metadata.Cluster;
 import dev.weir.broker.metadata.ClusterView;
+import dev.weir.broker.metadata.Endpoint;
 import dev.weir.broker.network.Caller;
 import dev.weir.protocol.ErrorCode;
 import dev.weir.protocol.message.DescribeClusterRequest;
@@ -11,7 +13,7 @@ import dev.weir.protocol.message.DescribeClusterResponse;
 import dev.weir.protocol.message.DescribeClusterResponse.DescribeClusterBroker;
 import io.vertx.core.Future;
 
-/** Lists the live brokers. */
+/** Lists the live brokers, and on request the fenced ones. */
 final class DescribeClusterHandler implements ApiHandler<DescribeClusterRequest> {
     private static final byte BROKER_ENDPOINTS = 1;
     private static final byte CONTROLLER_ENDPOINTS = 2;
@@ -49,6 +51,19 @@ final class DescribeClusterHandler implements ApiHandler<DescribeClusterRequest>
                     .host(node.host())
                     .port(node.port())
                     .rack(node.rack()));
+        }
+        if (request.includeFencedBrokers) {
+            for (BrokerInfo broker : view.fencedBrokers()) {
+                Endpoint endpoint = broker.endpoint(caller.listener());
+                if (endpoint != null && !brokers.contains(broker.id())) {
+                    response.brokers.add(new DescribeClusterBroker()
+                            .brokerId(broker.id())
+                            .host(endpoint.host())
+                            .port(endpoint.port())
+                            .rack(broker.rack())
+                            .isFenced(true));
+                }
+            }
         }
         if (request.includeClusterAuthorizedOperations) {
             response.clusterAuthorizedOperations = AuthorizedOperations.ON_CLUSTER;

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toList;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.log.LogStore;
+import dev.weir.broker.metadata.BrokerRecord;
+import dev.weir.broker.metadata.Cluster;
 import dev.weir.broker.network.Caller;
 import dev.weir.broker.replication.Partition;
 import dev.weir.broker.replication.Replicas;
@@ -33,11 +35,13 @@ import org.jspecify.annotations.Nullable;
 final class DescribeLogDirsHandler implements ApiHandler<DescribeLogDirsRequest> {
     private record Size(String topic, int partition, long bytes) {}
 
+    private final Cluster cluster;
     private final Replicas replicas;
     private final String dataFolder;
     private final Supplier<LogStore.Space> space;
 
-    DescribeLogDirsHandler(Replicas replicas, Path dataFolder, Supplier<LogStore.Space> space) {
+    DescribeLogDirsHandler(Cluster cluster, Replicas replicas, Path dataFolder, Supplier<LogStore.Space> space) {
+        this.cluster = cluster;
         this.replicas = replicas;
         this.dataFolder = dataFolder.toAbsolutePath().normalize().toString();
         this.space = space;
@@ -45,11 +49,14 @@ final class DescribeLogDirsHandler implements ApiHandler<DescribeLogDirsRequest>
 
     @Override
     public Future<DescribeLogDirsResponse> handle(DescribeLogDirsRequest request, Caller caller) {
+        // Read first, so that an answer which shows the cordon also lists all that was placed here before it.
+        boolean cordoned = BrokerRecord.isCordon(
+                cluster.view().dynamicConfig(cluster.self().id()));
         Map<Loop, List<Partition>> byLoop =
                 select(request.topics).stream().collect(groupingBy(Partition::loop, LinkedHashMap::new, toList()));
         List<Future<List<Size>>> sizes = new ArrayList<>();
         byLoop.forEach((loop, owned) -> sizes.add(loop.call(() -> Future.succeededFuture(measure(owned)))));
-        return Future.all(sizes).map(all -> respond(all.list()));
+        return Future.all(sizes).map(all -> respond(all.list(), cordoned));
     }
 
     private Collection<Partition> select(@Nullable List<DescribableLogDirTopic> asked) {
@@ -77,7 +84,7 @@ final class DescribeLogDirsHandler implements ApiHandler<DescribeLogDirsRequest>
                 .toList();
     }
 
-    private DescribeLogDirsResponse respond(List<List<Size>> sizesByLoop) {
+    private DescribeLogDirsResponse respond(List<List<Size>> sizesByLoop, boolean cordoned) {
         Map<String, DescribeLogDirsTopic> topics = new TreeMap<>();
         sizesByLoop.stream()
                 .flatMap(List::stream)
@@ -91,6 +98,7 @@ final class DescribeLogDirsHandler implements ApiHandler<DescribeLogDirsRequest>
         return new DescribeLogDirsResponse()
                 .results(List.of(new DescribeLogDirsResult()
                         .logDir(dataFolder)
+                        .isCordoned(cordoned)
                         .topics(List.copyOf(topics.values()))
                         .totalBytes(disk.totalBytes())
                         .usableBytes(disk.usableBytes())));

@@ -14,6 +14,8 @@ import dev.weir.protocol.message.DeleteRecordsRequest.DeleteRecordsPartition;
 import dev.weir.protocol.message.DeleteRecordsRequest.DeleteRecordsTopic;
 import dev.weir.protocol.message.DeleteRecordsResponse;
 import dev.weir.protocol.message.DeleteRecordsResponse.DeleteRecordsPartitionResult;
+import dev.weir.protocol.message.DescribeClusterRequest;
+import dev.weir.protocol.message.DescribeClusterResponse;
 import dev.weir.protocol.message.DescribeConfigsRequest;
 import dev.weir.protocol.message.DescribeConfigsRequest.DescribeConfigsResource;
 import dev.weir.protocol.message.DescribeConfigsResponse;
@@ -109,6 +111,31 @@ class AdminApisTest {
                         .getFirst()
                         .topics)
                 .hasSize(4);
+    }
+
+    @Test
+    void theDataFolderSaysWhetherItsOwnBrokerIsCordoned() {
+        for (int brokerId : new int[] {1, 0}) {
+            broker.cluster.next.dynamicConfig(brokerId, Map.of("cordoned.log.dirs", "*"));
+            broker.publish();
+
+            DescribeLogDirsResponse response = broker.ask(new DescribeLogDirsRequest());
+
+            assertThat(response.results.getFirst().isCordoned).isEqualTo(brokerId == 0);
+        }
+    }
+
+    @Test
+    void fencedBrokersAreListedOnlyOnRequest() {
+        broker.cluster.next.withoutBroker(1);
+        broker.publish();
+
+        assertThat(broker.<DescribeClusterResponse>ask(new DescribeClusterRequest()).brokers)
+                .extracting(each -> each.brokerId)
+                .containsExactly(0, 2);
+        assertThat(broker.<DescribeClusterResponse>ask(new DescribeClusterRequest().includeFencedBrokers(true)).brokers)
+                .extracting(each -> each.brokerId, each -> each.isFenced)
+                .containsExactly(tuple(0, false), tuple(2, false), tuple(1, true));
     }
 
     @Test
