@@ -6,12 +6,17 @@ import static dev.weir.broker.metadata.ViewBuilder.partition;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.api.RecordsFixture;
+import dev.weir.broker.metadata.PartitionState;
 import dev.weir.broker.metadata.ViewBuilder;
 import dev.weir.protocol.ErrorCode;
 import dev.weir.protocol.message.FetchRequest;
 import dev.weir.protocol.message.FetchRequest.FetchPartition;
 import dev.weir.protocol.message.FetchRequest.FetchTopic;
 import dev.weir.protocol.message.FetchResponse;
+import dev.weir.protocol.message.ListOffsetsRequest;
+import dev.weir.protocol.message.ListOffsetsRequest.ListOffsetsPartition;
+import dev.weir.protocol.message.ListOffsetsRequest.ListOffsetsTopic;
+import dev.weir.protocol.message.ListOffsetsResponse;
 import dev.weir.protocol.record.Compression;
 import io.vertx.core.Future;
 import java.util.List;
@@ -92,6 +97,22 @@ class FetchTest {
     }
 
     @Test
+    void aNewLeaderShowsNoEndUntilItsWatermarkHasReachedAllThatItInherited() {
+        leadFirstPartition(1, 0, 1);
+        broker.ask(broker.produce(VALUE_BYTES, Compression.NONE, 0).acks((short) 1));
+        assertThat(latest().offset).isZero();
+        assertThat(sizes(broker.ask(fetch().maxWaitMs(0))).getFirst()).isZero();
+
+        leadFirstPartition(2, 0, 1);
+        assertThat(latest().errorCode).isEqualTo(ErrorCode.OFFSET_NOT_AVAILABLE.code());
+        assertThat(shownWatermark()).isEqualTo(-1);
+
+        leadFirstPartition(3, 0);
+        assertThat(latest().offset).isEqualTo(1);
+        assertThat(shownWatermark()).isEqualTo(1);
+    }
+
+    @Test
     void aPartitionThatGoesAwayEndsTheWait() {
         Future<FetchResponse> answer = broker.send(fetch());
         broker.settle();
@@ -130,6 +151,37 @@ class FetchTest {
         broker.ask(fetch());
         broker.ask(fetch().maxBytes(1));
         assertThat(broker.metric("weir_topic_bytes_out_total[orders]")).isEqualTo(4 * BATCH_BYTES);
+    }
+
+    /** Its follower, broker 1, never says a word. */
+    private void leadFirstPartition(int epoch, Integer... isr) {
+        PartitionState state = new PartitionState(
+                List.of(0, 1),
+                List.of(0, 0),
+                List.of(isr),
+                List.of(),
+                0,
+                ViewBuilder.INCARNATION,
+                epoch,
+                epoch,
+                1,
+                List.of(),
+                List.of());
+        broker.cluster.next.topic(TOPIC, state, partition(0));
+        broker.publish();
+    }
+
+    private ListOffsetsResponse.ListOffsetsPartitionResponse latest() {
+        ListOffsetsTopic topic =
+                new ListOffsetsTopic().name(TOPIC).partitions(List.of(new ListOffsetsPartition().timestamp(-1)));
+        ListOffsetsResponse response =
+                broker.ask(new ListOffsetsRequest().replicaId(-1).topics(List.of(topic)));
+        return response.topics.getFirst().partitions.getFirst();
+    }
+
+    private long shownWatermark() {
+        FetchResponse response = broker.ask(fetch().maxWaitMs(0));
+        return response.responses.getFirst().partitions.getFirst().highWatermark;
     }
 
     private void write(int... partitions) {
