@@ -7,10 +7,12 @@ import static dev.weir.protocol.ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND;
 import static dev.weir.protocol.ErrorCode.REQUEST_TIMED_OUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.broker.log.PartitionLog;
 import dev.weir.broker.replication.ScriptedBroker.Write;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class WatermarkTest {
@@ -43,6 +45,27 @@ class WatermarkTest {
 
         leader.resumeDisk();
         assertThat(List.of(all.outcome, one.outcome)).containsOnly(NONE);
+    }
+
+    @Test
+    void aSyncCoversOnlyWhatCameBeforeItBegan() {
+        List<PartitionLog> logs = IntStream.range(0, 3)
+                .mapToObj(id -> (PartitionLog) cluster.broker(id).partition().log())
+                .toList();
+        List<Write> writes = new ArrayList<>();
+        for (int i = 0; i < 200; i++) {
+            cluster.simulation.at(
+                    cluster.simulation.nowNanos() + i * 100_000L,
+                    () -> writes.add(leader.append(0, batch(-1, 0, "a"), false)));
+        }
+        cluster.simulation.afterEachStep(() -> {
+            long answered =
+                    writes.stream().filter(write -> write.outcome != null).count();
+            assertThat(answered).isLessThanOrEqualTo(logs.getFirst().durableOffset());
+            assertThat(logs).allMatch(log -> log.durableOffset() >= leader.highWatermark());
+        });
+        cluster.settle();
+        assertThat(leader.highWatermark()).isEqualTo(200);
     }
 
     @Test
@@ -91,7 +114,7 @@ class WatermarkTest {
     @Test
     void aRepeatedBatchIsAnsweredOnlyOnceTheOriginalIsCommitted() {
         cluster.broker(2).stallDisk();
-        Write original = leader.append(0, batch(7, 0, "a"), true);
+        Write original = leader.append(0, batch(7, 0, "a"), false);
         cluster.settle();
         Write repeat = leader.append(0, batch(7, 0, "a"), true);
         Write repeatToLeader = leader.append(0, batch(7, 0, "a"), false);
