@@ -113,6 +113,9 @@ class FailoverTest {
             site.broker(replicas.getFirst()).kill().wipeDisk().start();
             workload.awaitProgress();
             site.awaitInSync(topic, replicas);
+            site.await(
+                    "returns to its preferred leader", topic, partition -> partition.leaderId() == replicas.getFirst());
+            workload.awaitProgress();
             workload.stopAndVerify();
         }
         site.awaitIdenticalReplicas(topic);

@@ -67,6 +67,7 @@ class LeadershipTest {
         try (var workload = new Workload(site, topic, 2, 1000)) {
             workload.awaitProgress();
 
+            long verdicts = verdictsOfDeath();
             leaving.stop();
 
             // No waiting: the others have been told by the time that it is gone.
@@ -75,6 +76,7 @@ class LeadershipTest {
                             .allSatisfy(partition ->
                                     assertThat(partition.leaderId()).isIn(replicas.subList(0, 2))));
             site.createTopic(1, replicas.subList(0, 2), Map.of());
+            assertThat(verdictsOfDeath()).isEqualTo(verdicts);
             workload.awaitProgress();
             workload.stopAndVerify();
         }
@@ -148,8 +150,10 @@ class LeadershipTest {
     @Test
     void thePreferredLeaderIsElectedOnRequestAndTheOldOneSaysWhereToGo() {
         String topic = site.createTopic(1, replicas, Map.of());
+        long verdicts = verdictsOfDeath();
         WeirBroker preferred = site.broker(replicas.getFirst()).kill();
         var standIn = site.awaitInSync(topic, replicas.subList(1, 3));
+        assertThat(verdictsOfDeath()).as("unlike a stop, a crash is noticed").isGreaterThan(verdicts);
         assertThat(elect(ElectionType.PREFERRED, topic)).containsInstanceOf(PreferredLeaderNotAvailableException.class);
         preferred.start();
         assertThat(site.awaitInSync(topic, replicas).leaderId()).isEqualTo(standIn.leaderId());
@@ -253,6 +257,13 @@ class LeadershipTest {
             }
             site.awaitInSync(topic, replicas);
         }
+    }
+
+    private static long verdictsOfDeath() {
+        return site.cluster().brokers().stream()
+                .flatMap(broker -> broker.process().output().lines())
+                .filter(line -> line.contains("is taken for dead"))
+                .count();
     }
 
     private static WirePartition atLeader(String topic, List<Integer> inSync) {

@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,12 +33,14 @@ class StoreOutageTest {
             try (var workload = new Workload(site, topic, PARTITIONS, 200)) {
                 workload.awaitProgress();
                 site.awaitInSync(topic, List.of(1, 2, 3));
+                site.await(
+                        "is led as preferred",
+                        topic,
+                        partition ->
+                                partition.leaderId() == partition.replicaNodes().getFirst());
                 site.awaitGauge("weir_store_reachable", 1);
                 site.store().goAway();
                 var before = Site.partitions(site.broker(1), topic);
-                assertThat(before)
-                        .extracting(MetadataResponsePartition::leaderId)
-                        .containsExactlyInAnyOrder(1, 2, 3);
 
                 site.awaitGauge("weir_store_reachable", 0);
                 Await.throughout(OUTAGE, () -> {
