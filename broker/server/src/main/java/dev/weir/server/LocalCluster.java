@@ -48,6 +48,8 @@ final class LocalCluster {
         }
         builder.environment().remove("WEIR_NODE_ID");
         builder.environment().putAll(member.variables());
+        builder.environment()
+                .merge("WEIR_JAVA_OPTS", "-D" + StopSignal.WITH_PARENT + "=true", (own, added) -> own + " " + added);
         try {
             children.add(new Child(member.id(), builder.start()));
         } catch (IOException e) {

@@ -1,5 +1,7 @@
 package dev.weir.server;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -9,6 +11,9 @@ import java.util.concurrent.CompletableFuture;
  * the log and the HTTP server, and the exit code would be 143 however well the broker stopped.
  */
 final class StopSignal {
+    /** Set in a process whose standard input is a pipe from its parent, and which must not outlive that parent. */
+    static final String WITH_PARENT = "weir.stop.with.parent";
+
     private StopSignal() {}
 
     /** Completes at the first signal. Later ones change nothing, so nothing but SIGKILL cuts a clean stop short. */
@@ -29,6 +34,19 @@ final class StopSignal {
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("This JVM does not let the broker handle signals", e);
         }
+        if (Boolean.getBoolean(WITH_PARENT)) {
+            Thread.ofPlatform().name("weir-parent").daemon().start(() -> awaitParentsEnd(received));
+        }
         return received;
+    }
+
+    /** A parent that is killed sends no signal, but the system closes its end of the pipe. */
+    private static void awaitParentsEnd(CompletableFuture<Void> received) {
+        try {
+            System.in.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException _) {
+            // A broken pipe says the same as a closed one.
+        }
+        received.complete(null);
     }
 }

@@ -166,17 +166,31 @@ class StartUpTest {
     }
 
     @Test
+    void aLocalClusterDoesNotOutliveItsCommand() throws Exception {
+        try (Child process = Programs.weir("local", localClusterAt(Ports.freeRange(2)), "start", "--brokers", 2)) {
+            awaitOutput(process, "Process ids");
+            var brokers =
+                    ProcessHandle.of(process.pid()).orElseThrow().children().toList();
+            assertThat(brokers).hasSize(2);
+            try {
+                process.signal("KILL");
+
+                // An orphan that nobody collects counts as alive, but no longer has a command.
+                Await.until(
+                        "the brokers end",
+                        () -> brokers.stream()
+                                .allMatch(broker -> broker.info().command().isEmpty()));
+            } finally {
+                brokers.forEach(ProcessHandle::destroyForcibly);
+            }
+        }
+    }
+
+    @Test
     void aLocalClusterStopsIfABrokerCannotStart() throws Exception {
         int port = Ports.freeRange(2);
-        Map<String, String> variables = Map.of(
-                "WEIR_LISTENERS",
-                "PLAINTEXT://" + Ports.HOST + ":" + port,
-                "WEIR_HTTP_PORT",
-                "0",
-                "WEIR_LOG_DIRS",
-                cluster.home().toString());
         try (var _ = new ServerSocket(port + 1, 1, InetAddress.ofLiteral(Ports.HOST));
-                Child process = Programs.weir("local", variables, "start", "--brokers", 2)) {
+                Child process = Programs.weir("local", localClusterAt(port), "start", "--brokers", 2)) {
             assertThat(process.exitCode()).isEqualTo(1);
             assertThat(process.stderr()).contains("broker 1 | weir: cannot listen on " + Ports.HOST + ":" + (port + 1));
         }
@@ -203,5 +217,15 @@ class StartUpTest {
         assertThat(process.exitCode()).isEqualTo(1);
         assertThat(process.stderr()).hasLineCount(1).startsWith("weir: ").contains(cause);
         assertThat(process.stdout()).doesNotContain("\tat ");
+    }
+
+    private Map<String, String> localClusterAt(int port) {
+        return Map.of(
+                "WEIR_LISTENERS",
+                "PLAINTEXT://" + Ports.HOST + ":" + port,
+                "WEIR_HTTP_PORT",
+                "0",
+                "WEIR_LOG_DIRS",
+                cluster.home().toString());
     }
 }
