@@ -22,7 +22,7 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The only writer of shards, while this broker has the seat. It works in rounds: all that has been asked since the last
+ * The only writer of shards, while this broker has the seat. It works in rounds: what has been asked since the last
  * is decided on one draft, which is committed with one write for each shard that changed. It belongs to the control
  * loop.
  *
@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class Controller {
     private static final Logger LOG = Logger.getLogger(Controller.class);
 
-    private static final int MAX_WAITING_STEPS = 10_000;
     private static final int PARTITIONS_LOGGED = 50;
 
     private final Platform platform;
@@ -42,11 +41,11 @@ final class Controller {
     private final Liveness liveness;
     private final ViewPublisher publisher;
     private final StoreFollower follower;
+    private final Agenda<Step<?>> waiting;
     private final ControllerCounts counts = new ControllerCounts();
     private final Map<Integer, Registration> registrations = new TreeMap<>();
     private final Backoff backoff = new Backoff(1_000);
     private Runnable afterMembershipChange = () -> {};
-    private List<Step<?>> waiting = new ArrayList<>();
     private @Nullable Term term;
 
     /** Stands for the preparation, commit or pause in progress. What completes under another is out of date. */
@@ -88,6 +87,7 @@ final class Controller {
         this.liveness = liveness;
         this.publisher = publisher;
         this.follower = follower;
+        this.waiting = new Agenda<>(platform.clock()::monotonicMillis);
     }
 
     boolean isActive() {
@@ -104,7 +104,7 @@ final class Controller {
 
     /** The decision runs once, on a draft of a term that has stamped every shard. */
     <T> Future<Committed<T>> submit(Function<Draft, T> decision) {
-        if (!seated || !follower.isReachable() || waiting.size() >= MAX_WAITING_STEPS) {
+        if (!seated || !follower.isReachable() || waiting.isFull()) {
             return Future.failedFuture(
                     notTried(seated ? "The controller is busy, or cannot reach the metadata store" : null));
         }
@@ -144,7 +144,7 @@ final class Controller {
         term = null;
         activity = null;
         roundDue = false;
-        fail(takeWaiting(), notTried(null));
+        fail(waiting.takeAll(), notTried(null));
         wake();
     }
 
@@ -191,18 +191,24 @@ final class Controller {
     private void runRound(Term current) {
         Object round = begin();
         boolean first = !current.isStamped();
-        List<Step<?>> steps = first ? List.of() : takeWaiting();
+        List<Step<?>> steps = new ArrayList<>();
         Draft draft = current.draft(config);
         List<Runnable> answers = new ArrayList<>();
         boolean membershipChanged;
+        boolean outOfTime;
         Future<?> commit;
         long startNanos = platform.clock().monotonicNanos();
         try {
             membershipChanged = Membership.reconcile(draft, liveness::of, registrations.values());
             if (first) {
                 draft.settleAll();
+            } else {
+                waiting.workThrough(step -> {
+                    steps.add(step);
+                    answers.add(step.decide(draft, current));
+                });
             }
-            steps.forEach(step -> answers.add(step.decide(draft, current)));
+            outOfTime = !first && !waiting.isEmpty();
             commit = current.commit(draft, follower::offer);
         } catch (RuntimeException bug) {
             LOG.error("The controller failed to decide, and has dropped its draft", bug);
@@ -225,7 +231,7 @@ final class Controller {
             }
             if (round.equals(activity)) {
                 if (outcome.succeeded()) {
-                    finishRound(current, first || membershipChanged);
+                    finishRound(current, first || membershipChanged, outOfTime);
                 } else {
                     pauseAfter(outcome.cause());
                 }
@@ -233,7 +239,7 @@ final class Controller {
         });
     }
 
-    private void finishRound(Term current, boolean membershipChanged) {
+    private void finishRound(Term current, boolean membershipChanged, boolean outOfTime) {
         activity = null;
         lastObstacle = null;
         backoff.reset();
@@ -242,7 +248,12 @@ final class Controller {
             afterMembershipChange.run();
         }
         roundDue |= !waiting.isEmpty();
-        loop.execute(this::proceed);
+        if (outOfTime) {
+            // As a timer, so that the renewals and messages that are due come first.
+            loop.schedule(1, this::proceed);
+        } else {
+            loop.execute(this::proceed);
+        }
     }
 
     private void pauseAfter(Throwable cause) {
@@ -255,7 +266,7 @@ final class Controller {
         lastObstacle = obstacle;
         term = null;
         Object pause = begin();
-        fail(takeWaiting(), notTried(obstacle));
+        fail(waiting.takeAll(), notTried(obstacle));
         loop.schedule(backoff.nextMs(), () -> {
             if (pause.equals(activity)) {
                 activity = null;
@@ -282,12 +293,6 @@ final class Controller {
         Object begun = new Object();
         activity = begun;
         return begun;
-    }
-
-    private List<Step<?>> takeWaiting() {
-        List<Step<?>> steps = waiting;
-        waiting = new ArrayList<>();
-        return steps;
     }
 
     private static void fail(List<Step<?>> steps, ApiException reason) {
