@@ -195,6 +195,22 @@ class EligibilityTest {
     }
 
     @Test
+    void anEmptyDiskWaitsForAStaleCopyThatIsAway() {
+        cluster = clusterWith(Map.of("min.insync.replicas", "1"));
+        kill(3, 2, 1);
+        setLogEnd(2, new EpochEnd(0, 900));
+        cluster.broker(1).loseDisk();
+
+        start(1);
+        cluster.runFor(10_000);
+        assertThat(partition().leader()).isEqualTo(NO_LEADER);
+
+        start(2);
+        assertThat(partition().leader()).isEqualTo(2);
+        assertThat(uncleanElections()).isEqualTo(1);
+    }
+
+    @Test
     void aLogWithAHoleIsBetterThanAnEmptyOne() {
         cluster.broker(1).damaged.add(cluster.broker(1).replica("orders", 0));
         kill(3, 2, 1);

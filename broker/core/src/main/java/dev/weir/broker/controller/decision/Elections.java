@@ -113,7 +113,9 @@ public final class Elections {
 
     private static void electLongestLog(PartitionChange change, boolean unclean, List<Report> allReports) {
         List<Integer> alive = change.replicasThat(change::isAlive);
-        if (alive.size() == 1) {
+        boolean awaitsTheDead =
+                !unclean && !change.replicasThat(id -> !change.isAlive(id)).isEmpty();
+        if (alive.size() == 1 && !awaitsTheDead) {
             change.electAtRisk(alive.getFirst());
             return;
         }
@@ -121,6 +123,10 @@ public final class Elections {
                 .filter(report -> change.isAlive(report.brokerId(), report.incarnation()))
                 .toList();
         if (!unclean && !reports.stream().map(Report::brokerId).toList().containsAll(change.lastKnown())) {
+            return;
+        }
+        // An empty leader would have a returning copy, however stale, give up all its records.
+        if (awaitsTheDead && reports.stream().noneMatch(report -> report.endOffset() > 0)) {
             return;
         }
         // A log that may lack its last records is better than a longer one that is known to have a hole.
