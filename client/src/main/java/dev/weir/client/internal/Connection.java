@@ -195,6 +195,7 @@ public final class Connection {
         flusher.ringSoon();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // A void promise passes a failed write on to the decoder.
     private void flush() {
         Channel socket = requireNonNull(channel);
         writer.drainTo(part -> socket.write(part, socket.voidPromise()), records -> {

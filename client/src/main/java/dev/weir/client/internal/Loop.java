@@ -54,7 +54,7 @@ public final class Loop {
     /** Starts an operation here, and completes the result on the caller's context. */
     public <T extends @Nullable Object> Future<T> call(Supplier<Future<T>> operation) {
         Promise<T> result = Promise.promise();
-        Handler<AsyncResult<T>> reply = onCallersContext(result::handle);
+        Handler<AsyncResult<T>> reply = onCallersContext(into(result));
         run(() -> attempt(operation).onComplete(reply));
         return result.future();
     }
@@ -80,6 +80,18 @@ public final class Loop {
         Promise<Void> result = Promise.promise();
         attempt(() -> operation.get().<Void>mapEmpty()).onComplete(outcome -> run(() -> result.handle(outcome)));
         return result.future();
+    }
+
+    /** Completes after what the loop is doing now. */
+    public Future<Void> afterThis() {
+        Promise<Void> turn = Promise.promise();
+        later(turn::complete);
+        return turn.future();
+    }
+
+    /** A handler that completes the promise. The promise itself is one only in Vert.x 4. */
+    public static <T extends @Nullable Object> Handler<AsyncResult<T>> into(Promise<T> promise) {
+        return outcome -> promise.handle(outcome);
     }
 
     public Future<Void> delay(long ms) {

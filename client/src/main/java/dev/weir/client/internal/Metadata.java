@@ -42,6 +42,7 @@ public final class Metadata {
     private boolean watchingAll;
     private Map<String, Topic> topics = Map.of();
     private @Nullable Throwable lastFailure;
+    private boolean listsAll;
     private boolean asking;
     private boolean askAgain;
     private int fruitlessRefreshes;
@@ -82,6 +83,16 @@ public final class Metadata {
         return topics;
     }
 
+    /** Whether {@link #topics} has all of the cluster's. */
+    public boolean listsAll() {
+        return listsAll;
+    }
+
+    /** Why the last refresh failed, if it did. */
+    public @Nullable Throwable lastFailure() {
+        return lastFailure;
+    }
+
     /** The leader's id is {@link #NO_LEADER} unless it is a broker that can be connected to. */
     public Leader leader(TopicPartition partition) {
         Topic topic = topics.get(partition.topic());
@@ -115,6 +126,7 @@ public final class Metadata {
         }
         asking = true;
         askAgain = false;
+        boolean all = watchingAll;
         brokers.metadata(watchingAll ? null : watched, createTopics && !watchingAll)
                 .onComplete(outcome -> {
                     asking = false;
@@ -122,6 +134,7 @@ public final class Metadata {
                     Map<String, Topic> before = topics;
                     if (outcome.succeeded()) {
                         topics = read(outcome.result());
+                        listsAll = all;
                     }
                     boolean afterCalm = notBeforeMs < Loop.nowMs() - retries.backoffMs(Integer.MAX_VALUE);
                     fruitlessRefreshes =

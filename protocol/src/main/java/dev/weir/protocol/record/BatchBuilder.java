@@ -4,7 +4,6 @@ import dev.weir.protocol.Varints;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +22,12 @@ public final class BatchBuilder implements AutoCloseable {
     private int flags;
 
     public BatchBuilder(ByteBufAllocator allocator) {
-        buffer = allocator.directBuffer(INITIAL_BYTES).writerIndex(RecordBatch.HEADER_BYTES);
+        this(allocator, INITIAL_BYTES);
+    }
+
+    /** A batch that outgrows the expected size is copied. */
+    public BatchBuilder(ByteBufAllocator allocator, int expectedBytes) {
+        buffer = allocator.directBuffer(Math.max(expectedBytes, INITIAL_BYTES)).writerIndex(RecordBatch.HEADER_BYTES);
     }
 
     public BatchBuilder producer(long id, short epoch, int firstSequence) {
@@ -44,30 +48,21 @@ public final class BatchBuilder implements AutoCloseable {
     }
 
     public BatchBuilder append(long timestamp, byte @Nullable [] key, byte @Nullable [] value) {
-        return append(timestamp, wrap(key), wrap(value), List.of());
+        beginRecord(timestamp, sizeOf(key) + sizeOf(value) + 1);
+        write(key);
+        write(value);
+        buffer.writeByte(0);
+        return this;
     }
 
     /** Copies the buffers' readable bytes, and leaves them as they were. */
     public BatchBuilder append(long timestamp, @Nullable ByteBuf key, @Nullable ByteBuf value, List<Header> headers) {
-        requireOpen();
-        if (count == 0) {
-            baseTimestamp = timestamp;
-        }
-        maxTimestamp = Math.max(maxTimestamp, timestamp);
-        long size = 1L
-                + Varints.sizeOfSigned(timestamp - baseTimestamp)
-                + Varints.sizeOfSigned(count)
-                + sizeOf(key)
-                + sizeOf(value)
-                + Varints.sizeOfSigned(headers.size());
+        long size = sizeOf(key) + sizeOf(value) + Varints.sizeOfSigned(headers.size());
         for (Header header : headers) {
             int keyBytes = ByteBufUtil.utf8Bytes(header.key());
             size += (long) Varints.sizeOfSigned(keyBytes) + keyBytes + sizeOf(header.value());
         }
-        Varints.writeSigned(buffer, size);
-        buffer.writeByte(0);
-        Varints.writeSigned(buffer, timestamp - baseTimestamp);
-        Varints.writeSigned(buffer, count++);
+        beginRecord(timestamp, size);
         write(key);
         write(value);
         Varints.writeSigned(buffer, headers.size());
@@ -140,6 +135,28 @@ public final class BatchBuilder implements AutoCloseable {
         }
     }
 
+    /** Writes all that comes before the key, given the size of the key, the value and the headers. */
+    private void beginRecord(long timestamp, long contentBytes) {
+        requireOpen();
+        if (count == 0) {
+            baseTimestamp = timestamp;
+        }
+        maxTimestamp = Math.max(maxTimestamp, timestamp);
+        long timestampDelta = timestamp - baseTimestamp;
+        long size = 1L + Varints.sizeOfSigned(timestampDelta) + Varints.sizeOfSigned(count) + contentBytes;
+        Varints.writeSigned(buffer, size);
+        buffer.writeByte(0);
+        Varints.writeSigned(buffer, timestampDelta);
+        Varints.writeSigned(buffer, count++);
+    }
+
+    private void write(byte @Nullable [] bytes) {
+        Varints.writeSigned(buffer, bytes == null ? -1 : bytes.length);
+        if (bytes != null) {
+            buffer.writeBytes(bytes);
+        }
+    }
+
     private void write(@Nullable ByteBuf bytes) {
         Varints.writeSigned(buffer, bytes == null ? -1 : bytes.readableBytes());
         if (bytes != null) {
@@ -151,7 +168,7 @@ public final class BatchBuilder implements AutoCloseable {
         return bytes == null ? 1 : (long) Varints.sizeOfSigned(bytes.readableBytes()) + bytes.readableBytes();
     }
 
-    private static @Nullable ByteBuf wrap(byte @Nullable [] bytes) {
-        return bytes == null ? null : Unpooled.wrappedBuffer(bytes);
+    private static long sizeOf(byte @Nullable [] bytes) {
+        return bytes == null ? 1 : (long) Varints.sizeOfSigned(bytes.length) + bytes.length;
     }
 }

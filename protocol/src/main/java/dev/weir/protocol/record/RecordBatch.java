@@ -147,6 +147,14 @@ public final class RecordBatch {
         buffer.setInt(batch + CHECKSUM, checksum(buffer, batch));
     }
 
+    /** Gives the batch another producer or another place in its sequence. */
+    public static void setProducer(ByteBuf buffer, int batch, long id, short epoch, int firstSequence) {
+        buffer.setLong(batch + PRODUCER_ID, id);
+        buffer.setShort(batch + PRODUCER_EPOCH, epoch);
+        buffer.setInt(batch + BASE_SEQUENCE, firstSequence);
+        buffer.setInt(batch + CHECKSUM, checksum(buffer, batch));
+    }
+
     /** An unretained view of all that follows the header. */
     static ByteBuf storedRecords(ByteBuf buffer, int batch) {
         return buffer.slice(batch + HEADER_BYTES, sizeInBytes(buffer, batch) - HEADER_BYTES);

@@ -145,6 +145,14 @@ public final class RecordReader implements AutoCloseable {
         return view(valuePosition, valueBytes);
     }
 
+    public byte @Nullable [] copyKey() {
+        return copy(keyPosition, keyBytes);
+    }
+
+    public byte @Nullable [] copyValue() {
+        return copy(valuePosition, valueBytes);
+    }
+
     public List<Header> headers() {
         position = headersPosition;
         int headerCount = readLength(0);
@@ -171,6 +179,15 @@ public final class RecordReader implements AutoCloseable {
 
     private @Nullable ByteBuf view(int start, int length) {
         return length < 0 ? null : records.slice(recordsPosition + start, length);
+    }
+
+    private byte @Nullable [] copy(int start, int length) {
+        if (length < 0) {
+            return null;
+        }
+        byte[] copy = new byte[length];
+        bytes.get(start, copy);
+        return copy;
     }
 
     /** Passes over so many bytes, or none for null, and returns where they start. */
