@@ -18,11 +18,15 @@ import org.jspecify.annotations.Nullable;
  * when the broker finds the oldest out of order, which proves that it stored none of them.
  */
 final class PartitionQueue {
+    /** A batch older than this says nothing about the size of the next. */
+    private static final long BUSY_MS = 500;
+
     final TopicPartition id;
 
     private final Deque<Batch> batches = new ArrayDeque<>(2);
     private @Nullable Batch open;
     private int lastBatchBytes;
+    private long lastOpenedMs;
 
     private int inFlight;
     private int inFlightTo;
@@ -48,9 +52,10 @@ final class PartitionQueue {
     /** Its buffer is sized by the batch before it, so that a busy partition copies nothing and a quiet one wastes little. */
     Batch openNew(long recordBytes, int maxBatchBytes) {
         closeOpen();
-        long expectedBytes =
-                Math.max(RecordBatch.HEADER_BYTES + recordBytes, Math.min(2L * lastBatchBytes, maxBatchBytes));
-        open = new Batch(id, Loop.nowMs(), (int) expectedBytes);
+        long now = Loop.nowMs();
+        long likelyBytes = now - lastOpenedMs < BUSY_MS ? Math.min(2L * lastBatchBytes, maxBatchBytes) : 0;
+        lastOpenedMs = now;
+        open = new Batch(id, now, (int) Math.max(RecordBatch.HEADER_BYTES + recordBytes, likelyBytes));
         batches.add(open);
         return open;
     }
