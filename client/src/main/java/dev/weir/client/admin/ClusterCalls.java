@@ -35,7 +35,12 @@ final class ClusterCalls {
 
     /** All topics as the controller sees them. Any other broker may not have heard yet of what it just did. */
     Future<MetadataResponse> controllersView() {
-        return retries.run("Describing the cluster", () -> controllerId().compose(brokers::metadataFrom));
+        return retries.run(
+                "Describing the cluster",
+                () -> controllerId().compose(brokers::metadataFrom).map(view -> {
+                    view.topics.forEach(topic -> Retries.check(topic.errorCode, "Topic " + topic.name, null));
+                    return view;
+                }));
     }
 
     Future<List<LogDir>> logDirs(int brokerId) {

@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Records for one partition, and the futures that wait for them. It is open until first sent. On the producer's loop. */
 final class Batch {
-    private static final int FIRST_RECEIPTS = 16;
 
     final TopicPartition partition;
     final long createdMs;
@@ -34,6 +33,7 @@ final class Batch {
     Throwable lastFailure;
 
     private final BatchBuilder builder;
+    private final int expectedBytes;
     private @Nullable ByteBuf sealed;
     private int plainBytes;
     private int chargedBytes;
@@ -55,6 +55,7 @@ final class Batch {
     Batch(TopicPartition partition, long createdMs, int expectedBytes) {
         this.partition = partition;
         this.createdMs = createdMs;
+        this.expectedBytes = expectedBytes;
         this.builder = new BatchBuilder(Memory.POOL, expectedBytes);
     }
 
@@ -207,12 +208,18 @@ final class Batch {
         if (receipt != null) {
             int index = count() - 1;
             if (index >= receipts.length) {
-                receipts = Arrays.copyOf(receipts, Math.max(FIRST_RECEIPTS, 2 * index));
+                receipts = Arrays.copyOf(receipts, Math.max(likelyCount(), 2 * index));
                 timestamps = Arrays.copyOf(timestamps, receipts.length);
             }
             receipts[index] = receipt;
             timestamps[index] = timestamp;
         }
+    }
+
+    /** How many records of the size seen so far would fill the expected size. */
+    private int likelyCount() {
+        int recordBytes = (plainBytes - RecordBatch.HEADER_BYTES) / count();
+        return Math.max(count(), expectedBytes / recordBytes);
     }
 
     @SuppressWarnings("unchecked") // Java has no arrays of a generic type.

@@ -26,10 +26,10 @@ final class Encoded {
 
     private final List<Header> headers;
 
-    Encoded(ProducerRecord<?, ?> record, byte @Nullable [] key, byte @Nullable [] value) {
+    Encoded(ProducerRecord<?, ?> record, long timestamp, byte @Nullable [] key, byte @Nullable [] value) {
         this.topic = record.topic();
         this.partition = record.partition();
-        this.timestamp = record.timestamp() == ProducerRecord.NOW ? System.currentTimeMillis() : record.timestamp();
+        this.timestamp = timestamp;
         this.key = key;
         this.value = value;
         this.headers = record.headers();

@@ -25,6 +25,7 @@ final class ProducerClient<K, V> implements Producer<K, V> {
     private final Serializer<K> keys;
     private final Serializer<V> values;
     private final int maxRecordBytes;
+    private final RecordClock clock;
     private final Brokers brokers;
     private final Retries retries;
     private final BufferGauge buffer;
@@ -40,6 +41,7 @@ final class ProducerClient<K, V> implements Producer<K, V> {
         this.values = values;
         maxRecordBytes =
                 Math.min(options.get(ProducerOptions.MAX_REQUEST_SIZE), options.get(ProducerOptions.BUFFER_MEMORY));
+        clock = new RecordClock(loop);
         brokers = new Brokers(loop, options);
         retries = new Retries(loop, options);
         buffer = new BufferGauge(loop, options.get(ProducerOptions.BUFFER_MEMORY), options.getMetrics());
@@ -54,8 +56,9 @@ final class ProducerClient<K, V> implements Producer<K, V> {
     public Future<RecordMetadata> send(ProducerRecord<K, V> record) {
         Promise<RecordMetadata> result = Promise.promise();
         try {
-            Encoded encoded = encode(record);
-            if (loop.isCurrent()) {
+            boolean onLoop = loop.isCurrent();
+            Encoded encoded = encode(record, onLoop);
+            if (onLoop) {
                 accept(encoded, result);
             } else {
                 handOver(encoded, result);
@@ -72,7 +75,7 @@ final class ProducerClient<K, V> implements Producer<K, V> {
             return send(record).mapEmpty();
         }
         try {
-            return router.append(encode(record), null).written();
+            return router.append(encode(record, true), null).written();
         } catch (RuntimeException e) {
             Promise<Void> result = Promise.promise();
             refuse(result, e);
@@ -147,11 +150,18 @@ final class ProducerClient<K, V> implements Producer<K, V> {
         return this;
     }
 
-    private Encoded encode(ProducerRecord<K, V> record) {
+    private Encoded encode(ProducerRecord<K, V> record, boolean onLoop) {
+        long timestamp = record.timestamp();
+        if (timestamp == ProducerRecord.NOW) {
+            timestamp = onLoop ? clock.nowMs() : System.currentTimeMillis();
+        }
         K key = record.key();
         V value = record.value();
         var encoded = new Encoded(
-                record, key == null ? null : keys.serialize(key), value == null ? null : values.serialize(value));
+                record,
+                timestamp,
+                key == null ? null : keys.serialize(key),
+                value == null ? null : values.serialize(value));
         if (encoded.bytes > maxRecordBytes - RecordBatch.HEADER_BYTES) {
             throw new RefusedException(
                     ErrorCode.MESSAGE_TOO_LARGE,
