@@ -109,12 +109,14 @@ final class Subscription {
             replica.followLater();
             return;
         }
-        if (replica.advanceWatermark(Math.min(part.highWatermark, log.endOffset()))) {
-            replica.notifyWatchers();
-        }
+        boolean advanced = replica.advanceWatermark(Math.min(part.highWatermark, log.endOffset()));
         long startOffset = Math.min(part.startOffset, replica.highWatermark());
         if (startOffset > adoptedStartOffset) {
             adoptStartOffset(startOffset);
+        }
+        // Only now: a watermark at a start offset inside a batch would promise records that no read can return.
+        if (advanced) {
+            replica.notifyWatchers();
         }
     }
 

@@ -140,6 +140,17 @@ class StreamTest {
     }
 
     @Test
+    void aFollowerShowsAWatermarkOnlyWithTheStartOffsetThatCameWithIt() {
+        Partition follower = cluster.broker(1).partition();
+        List<Long> startOffsetsShown = new ArrayList<>();
+        cluster.broker(1).platform.runOn(follower.loop(), () -> follower.watch(() -> startOffsetsShown.add(follower.log().startOffset())));
+        leader.append(0, batch(-1, 0, "a", "b", "c"), true);
+        cluster.simulation.runUntil(() -> leader.highWatermark() == 3);
+        cluster.simulation.await(leader.onPartition(partition -> partition.deleteRecordsBefore(2)));
+        assertThat(startOffsetsShown).containsOnly(2L);
+    }
+
+    @Test
     void aNewCopyStartsWhereTheLeaderDoesEvenInsideABatch() {
         leader.write("a");
         leader.write("b", "c", "d");
