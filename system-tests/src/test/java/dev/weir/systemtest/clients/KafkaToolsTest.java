@@ -113,8 +113,8 @@ class KafkaToolsTest {
         try (var cluster = WeirCluster.start(1, Map.of());
                 var log = WirePartition.create(cluster.broker(1), Map.of("segment.bytes", 1 << 20))) {
             for (int offset = 0; offset < count; offset++) {
-                var codec = CompressionType.values()[offset % CompressionType.values().length];
-                long time = Batches.NOW_MS + offset - offset % 7 * 3;
+                var codec = CompressionType.forId(offset % CompressionType.values().length);
+                long time = Batches.NOW_MS + offset - offset % 7 * 3L;
                 var record = new SimpleRecord(time, Batches.noise(offset, 2000).getBytes(UTF_8));
                 log.wire()
                         .send(

@@ -169,7 +169,9 @@ class RecordsTest {
         String topic = Topics.create(broker, 1, Map.of("compression.type", topics));
         List<String> values = numbered(500, 200);
         try (var producer = broker.producer(Map.of("compression.type", producers))) {
-            values.forEach(value -> producer.send(new ProducerRecord<>(topic, value)));
+            for (var value : values) {
+                var _ = producer.send(new ProducerRecord<>(topic, value));
+            }
         }
 
         assertThat(storedCodecs(topic)).containsOnly(stored);
@@ -206,7 +208,9 @@ class RecordsTest {
         String topic = Topics.create(broker, 1, Map.of("segment.bytes", 1 << 20));
         List<String> values = numbered(6000, 2000);
         try (var producer = broker.producer()) {
-            values.forEach(value -> producer.send(new ProducerRecord<>(topic, value)));
+            for (var value : values) {
+                var _ = producer.send(new ProducerRecord<>(topic, value));
+            }
         }
         assertThat(Reading.values(Reading.read(broker, topic, 1, values.size())))
                 .isEqualTo(values);

@@ -50,8 +50,9 @@ class FailoverTest {
     static void start(Store.Kind store) throws IOException {
         site = new Site(store, 3, Map.of());
         // Brokers that differ in their threads and system calls must still work together.
+        int id = 1;
         for (Mode mode : Mode.values()) {
-            mode.with(Map.of()).forEach(site.broker(mode.ordinal() + 1)::set);
+            mode.with(Map.of()).forEach(site.broker(id++)::set);
         }
     }
 

@@ -176,8 +176,8 @@ class LeadershipTest {
                 assertThat(produced.nodeEndpoints().find(preferred.id()).port()).isEqualTo(preferred.port());
             });
 
-            FetchResponseData fetched = wire.call(
-                    Requests.fetch(topic, id, Requests.from(0, 0).setCurrentLeaderEpoch(standIn.leaderEpoch())));
+            FetchResponseData fetched = wire.call(Requests.fetch(
+                    topic, id, Requests.partitionFrom(0, 0).setCurrentLeaderEpoch(standIn.leaderEpoch())));
             var refusal = WirePartition.only(fetched);
             assertThat(Errors.forCode(refusal.errorCode())).isEqualTo(Errors.FENCED_LEADER_EPOCH);
             assertThat(refusal.currentLeader())

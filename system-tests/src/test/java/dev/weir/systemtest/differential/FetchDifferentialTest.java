@@ -3,7 +3,7 @@ package dev.weir.systemtest.differential;
 import static dev.weir.systemtest.fixture.Batches.NOW_MS;
 import static dev.weir.systemtest.fixture.Differential.versions;
 import static dev.weir.systemtest.fixture.Requests.at;
-import static dev.weir.systemtest.fixture.Requests.from;
+import static dev.weir.systemtest.fixture.Requests.partitionFrom;
 
 import dev.weir.systemtest.fixture.Batches;
 import dev.weir.systemtest.fixture.Differential;
@@ -49,20 +49,24 @@ class FetchDifferentialTest {
     void offsets() {
         versions(ApiKeys.FETCH).forEach(version -> {
             for (long offset : new long[] {-1, 0, 1, 3, 4, 8, 9}) {
-                both.assertSame("from " + offset, version, side -> fetch(side, from(0, offset)));
+                both.assertSame("from " + offset, version, side -> fetch(side, partitionFrom(0, offset)));
             }
-            both.assertSame("all", version, side -> fetch(side, from(0, 1), from(1, 0), from(2, 0)));
+            both.assertSame(
+                    "all", version, side -> fetch(side, partitionFrom(0, 1), partitionFrom(1, 0), partitionFrom(2, 0)));
             both.assertSame(
                     "committed",
                     version,
-                    side -> fetch(side, from(0, 1), from(2, 0)).setIsolationLevel((byte) 1));
+                    side -> fetch(side, partitionFrom(0, 1), partitionFrom(2, 0))
+                            .setIsolationLevel((byte) 1));
             both.assertSame(
                     "after a wait",
                     version,
-                    side -> fetch(side, from(2, 0)).setMinBytes(1).setMaxWaitMs(5));
-            both.assertSame("twice", version, side -> fetch(side, from(0, 1), from(0, 5)));
+                    side -> fetch(side, partitionFrom(2, 0)).setMinBytes(1).setMaxWaitMs(5));
+            both.assertSame("twice", version, side -> fetch(side, partitionFrom(0, 1), partitionFrom(0, 5)));
             both.assertSame(
-                    "from a rack", version, side -> fetch(side, from(0, 1)).setRackId("elsewhere"));
+                    "from a rack",
+                    version,
+                    side -> fetch(side, partitionFrom(0, 1)).setRackId("elsewhere"));
             both.assertSame("nothing", version, new FetchRequestData());
         });
     }
@@ -74,14 +78,15 @@ class FetchDifferentialTest {
                 both.assertSame(
                         "at most " + limit,
                         version,
-                        side -> fetch(side, from(2, 0), from(0, 1), from(1, 0)).setMaxBytes(limit));
+                        side -> fetch(side, partitionFrom(2, 0), partitionFrom(0, 1), partitionFrom(1, 0))
+                                .setMaxBytes(limit));
                 both.assertSame(
                         "at most " + limit + " each",
                         version,
                         side -> fetch(
                                 side,
-                                from(0, 1).setPartitionMaxBytes(limit),
-                                from(1, 0).setPartitionMaxBytes(limit)));
+                                partitionFrom(0, 1).setPartitionMaxBytes(limit),
+                                partitionFrom(1, 0).setPartitionMaxBytes(limit)));
             }
         });
     }
@@ -90,23 +95,30 @@ class FetchDifferentialTest {
     void errors() {
         versions(ApiKeys.FETCH).forEach(version -> {
             both.assertSame(
-                    "a missing topic", version, side -> Requests.fetch("missing", side.topicId("missing"), from(0, 0)));
-            both.assertSame("missing partitions", version, side -> fetch(side, from(-1, 0), from(3, 0), from(1, 0)));
+                    "a missing topic",
+                    version,
+                    side -> Requests.fetch("missing", side.topicId("missing"), partitionFrom(0, 0)));
+            both.assertSame(
+                    "missing partitions",
+                    version,
+                    side -> fetch(side, partitionFrom(-1, 0), partitionFrom(3, 0), partitionFrom(1, 0)));
             both.assertSame(
                     "an error ends the wait",
                     version,
-                    side -> fetch(side, from(2, 0), from(1, 9)).setMinBytes(1).setMaxWaitMs(Integer.MAX_VALUE));
+                    side -> fetch(side, partitionFrom(2, 0), partitionFrom(1, 9))
+                            .setMinBytes(1)
+                            .setMaxWaitMs(Integer.MAX_VALUE));
             for (int epoch : new int[] {0, 1_000_000}) {
                 both.assertSame(
                         "in epoch " + epoch,
                         version,
-                        side -> fetch(side, from(0, 1).setCurrentLeaderEpoch(epoch)));
+                        side -> fetch(side, partitionFrom(0, 1).setCurrentLeaderEpoch(epoch)));
                 if (version >= 12) {
                     for (long offset : new long[] {0, 4, 20}) {
                         both.assertSame(
                                 "from %d after epoch %d".formatted(offset, epoch),
                                 version,
-                                side -> fetch(side, from(0, offset).setLastFetchedEpoch(epoch)));
+                                side -> fetch(side, partitionFrom(0, offset).setLastFetchedEpoch(epoch)));
                     }
                 }
             }
@@ -118,15 +130,18 @@ class FetchDifferentialTest {
         versions(ApiKeys.FETCH).filter(version -> version >= 7).forEach(version -> {
             Map<Differential.Side, Integer> ids = new HashMap<>();
             both.assertSameAnswer("opening", version, side -> {
-                FetchResponseData answer =
-                        side.wire().call(fetch(side, from(0, 8), from(1, 0)).setSessionEpoch(0), version);
+                FetchResponseData answer = side.wire()
+                        .call(
+                                fetch(side, partitionFrom(0, 8), partitionFrom(1, 0))
+                                        .setSessionEpoch(0),
+                                version);
                 ids.put(side, answer.sessionId());
                 return answer;
             });
             List<Step> steps = List.of(
                     new Step("the same again", 1, _ -> new FetchRequestData()),
-                    new Step("moving on", 2, side -> fetch(side, from(1, 1))),
-                    new Step("adding", 3, side -> fetch(side, from(2, 0), from(7, 0))),
+                    new Step("moving on", 2, side -> fetch(side, partitionFrom(1, 1))),
+                    new Step("adding", 3, side -> fetch(side, partitionFrom(2, 0), partitionFrom(7, 0))),
                     new Step("an error repeats", 4, _ -> new FetchRequestData()),
                     new Step(
                             "forgetting",
@@ -137,8 +152,8 @@ class FetchDifferentialTest {
                                             .setTopicId(side.topicId(topic))
                                             .setPartitions(List.of(7))))),
                     new Step("a repeated epoch", 5, _ -> new FetchRequestData()),
-                    new Step("going back", 6, side -> fetch(side, from(0, 5))),
-                    new Step("closing", -1, side -> fetch(side, from(2, 0))),
+                    new Step("going back", 6, side -> fetch(side, partitionFrom(0, 5))),
+                    new Step("closing", -1, side -> fetch(side, partitionFrom(2, 0))),
                     new Step("after closing", 7, _ -> new FetchRequestData()));
             for (Step step : steps) {
                 both.assertSame(
@@ -201,7 +216,7 @@ class FetchDifferentialTest {
         versions(ApiKeys.DELETE_RECORDS).forEach(version -> {
             for (long offset : new long[] {-2, 0, version + 2L, 9}) {
                 both.assertSame("before " + offset, version, Requests.deleteRecords(topic, 0, offset));
-                both.assertSame("what is left", 4, side -> fetch(side, from(0, version + 2L)));
+                both.assertSame("what is left", 4, side -> fetch(side, partitionFrom(0, version + 2L)));
             }
             both.assertSame("everything", version, Requests.deleteRecords(topic, 1, -1));
             both.assertSame("of nothing", version, Requests.deleteRecords(topic, 2, -1));

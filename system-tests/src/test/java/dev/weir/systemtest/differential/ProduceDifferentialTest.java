@@ -264,7 +264,9 @@ class ProduceDifferentialTest {
     private void assertSameContent(String topic) {
         both.awaitReadableAtOnce(topic);
         both.assertSame(
-                "what was stored", Requests.BY_NAME, Requests.fetch(topic, Uuid.ZERO_UUID, Requests.from(0, 0)));
+                "what was stored",
+                Requests.BY_NAME,
+                Requests.fetch(topic, Uuid.ZERO_UUID, Requests.partitionFrom(0, 0)));
     }
 
     private static ProduceRequestData request(

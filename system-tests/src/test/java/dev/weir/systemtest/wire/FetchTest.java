@@ -2,7 +2,7 @@ package dev.weir.systemtest.wire;
 
 import static dev.weir.systemtest.fixture.Batches.NOW_MS;
 import static dev.weir.systemtest.fixture.Requests.BY_NAME;
-import static dev.weir.systemtest.fixture.Requests.from;
+import static dev.weir.systemtest.fixture.Requests.partitionFrom;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -51,8 +51,11 @@ class FetchTest {
 
     @Test
     void givesEmptyRecordsAndNeverNull() {
-        List<PartitionData> answers =
-                fetch(request(from(0, 0), from(1, 5), from(2, 0).setCurrentLeaderEpoch(1_000_000), from(9, 0)));
+        List<PartitionData> answers = fetch(request(
+                partitionFrom(0, 0),
+                partitionFrom(1, 5),
+                partitionFrom(2, 0).setCurrentLeaderEpoch(1_000_000),
+                partitionFrom(9, 0)));
 
         assertThat(answers)
                 .extracting(answer -> Errors.forCode(answer.errorCode()))
@@ -83,11 +86,12 @@ class FetchTest {
             partition.append(Batches.of("a", "b"));
             partition.append(Batches.of("c"));
         }
-        var smallAnswer = request(from(0, 0), from(1, 0), from(2, 0)).setMaxBytes(1);
+        var smallAnswer = request(partitionFrom(0, 0), partitionFrom(1, 0), partitionFrom(2, 0))
+                .setMaxBytes(1);
         var smallPartitions = request(
-                from(0, 0).setPartitionMaxBytes(1),
-                from(1, 0).setPartitionMaxBytes(1),
-                from(2, 0).setPartitionMaxBytes(1));
+                partitionFrom(0, 0).setPartitionMaxBytes(1),
+                partitionFrom(1, 0).setPartitionMaxBytes(1),
+                partitionFrom(2, 0).setPartitionMaxBytes(1));
 
         for (var request : List.of(smallAnswer, smallPartitions)) {
             assertThat(values(fetch(request))).containsExactly(List.of(), List.of("a", "b"), List.of());
@@ -103,7 +107,10 @@ class FetchTest {
 
         List.of(first, second, third).forEach(WirePartition::readAtOnce);
 
-        var request = request(from(0, 0).setPartitionMaxBytes(2 * batchBytes), from(1, 0), from(2, 0))
+        var request = request(
+                        partitionFrom(0, 0).setPartitionMaxBytes(2 * batchBytes),
+                        partitionFrom(1, 0),
+                        partitionFrom(2, 0))
                 .setMaxBytes(6 * batchBytes);
 
         assertThat(values(fetch(request))).containsExactly(List.of("a", "b"), List.of("a", "b", "c"), List.of("a"));
@@ -112,7 +119,11 @@ class FetchTest {
     @Test
     void waitsForMinBytesAcrossPartitions() {
         int batchBytes = Batches.of("a").sizeInBytes();
-        wire.send(request(from(0, 0), from(1, 0)).setMinBytes(2 * batchBytes).setMaxWaitMs(FOREVER_MS), BY_NAME);
+        wire.send(
+                request(partitionFrom(0, 0), partitionFrom(1, 0))
+                        .setMinBytes(2 * batchBytes)
+                        .setMaxWaitMs(FOREVER_MS),
+                BY_NAME);
 
         first.append(Batches.of("a"));
         assertThat(first.values()).containsExactly("a");
@@ -126,8 +137,9 @@ class FetchTest {
     void givesWhatThereIsAfterMaxWait() {
         first.append(Batches.of("a"));
 
-        assertThat(values(fetch(
-                        request(from(0, 0), from(1, 0)).setMinBytes(1 << 20).setMaxWaitMs(50))))
+        assertThat(values(fetch(request(partitionFrom(0, 0), partitionFrom(1, 0))
+                        .setMinBytes(1 << 20)
+                        .setMaxWaitMs(50))))
                 .containsExactly(List.of("a"), List.of());
     }
 
@@ -151,19 +163,20 @@ class FetchTest {
 
     @Test
     void includesInAnIncrementalFetchOnlyAddedAndChangedPartitions() {
-        FetchResponseData full = wire.call(request(from(0, 0), from(1, 0)).setSessionEpoch(0), BY_NAME);
+        FetchResponseData full =
+                wire.call(request(partitionFrom(0, 0), partitionFrom(1, 0)).setSessionEpoch(0), BY_NAME);
         int session = full.sessionId();
         assertThat(session).isNotZero();
 
         assertThat(fetch(new FetchRequestData().setSessionId(session).setSessionEpoch(1)))
                 .isEmpty();
-        assertThat(fetch(request(from(2, 0)).setSessionId(session).setSessionEpoch(2)))
+        assertThat(fetch(request(partitionFrom(2, 0)).setSessionId(session).setSessionEpoch(2)))
                 .extracting(PartitionData::partitionIndex)
                 .containsExactly(2);
 
         // The fetch is already at the new end, so only the watermark is news.
         second.append(Batches.of("a"));
-        assertThat(fetch(request(from(1, 1)).setSessionId(session).setSessionEpoch(3)))
+        assertThat(fetch(request(partitionFrom(1, 1)).setSessionId(session).setSessionEpoch(3)))
                 .extracting(PartitionData::partitionIndex, PartitionData::highWatermark)
                 .containsExactly(tuple(1, 1L));
     }

@@ -143,7 +143,12 @@ class StreamTest {
     void aFollowerShowsAWatermarkOnlyWithTheStartOffsetThatCameWithIt() {
         Partition follower = cluster.broker(1).partition();
         List<Long> startOffsetsShown = new ArrayList<>();
-        cluster.broker(1).platform.runOn(follower.loop(), () -> follower.watch(() -> startOffsetsShown.add(follower.log().startOffset())));
+        cluster.broker(1)
+                .platform
+                .runOn(
+                        follower.loop(),
+                        () -> follower.watch(
+                                () -> startOffsetsShown.add(follower.log().startOffset())));
         leader.append(0, batch(-1, 0, "a", "b", "c"), true);
         cluster.simulation.runUntil(() -> leader.highWatermark() == 3);
         cluster.simulation.await(leader.onPartition(partition -> partition.deleteRecordsBefore(2)));
