@@ -131,7 +131,9 @@ class RecordsTest {
                 new ProducerRecord<>(topic, 0, NOW_MS + 5000, null, "no key"),
                 new ProducerRecord<>(topic, 0, NOW_MS, "", ""));
         try (var producer = broker.producer(Map.of("compression.type", codec.name))) {
-            sent.forEach(producer::send);
+            for (var record : sent) {
+                var _ = producer.send(record);
+            }
         }
 
         assertThat(Reading.read(broker, topic, 1, sent.size()))
